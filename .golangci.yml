@@ -1,0 +1,91 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        fyne:
+          files: ["$all", "!**/gui/**", "!**/assets/**", "!**/cmd/lookback-desktop/**"]
+          deny:
+            - { pkg: fyne.io, desc: "only gui, assets and the desktop main use Fyne" }
+            - { pkg: lookback/gui, desc: "only the desktop main links the GUI" }
+            - { pkg: lookback/assets, desc: "assets link Fyne" }
+        bbolt:
+          files: ["$all", "!**/catalog/**"]
+          deny:
+            - { pkg: go.etcd.io/bbolt, desc: "only catalog uses bbolt" }
+        duckdb:
+          files: ["$all", "!**/preview/**"]
+          deny:
+            - { pkg: github.com/duckdb, desc: "only preview uses DuckDB" }
+        engines-is-a-leaf:
+          files: ["**/engines/*.go", "!$test"]
+          deny:
+            - { pkg: lookback, desc: "engines imports nothing of ours" }
+        remote-engines:
+          files: ["**/engines/*/**", "!**/engines/local/**", "!**/engines/builtin/**", "!$test"]
+          deny:
+            - { pkg: lookback/app, desc: "imports point one way" }
+            - { pkg: lookback/catalog, desc: "only the local engine is built on catalog" }
+            - { pkg: lookback/preview, desc: "only the local engine is built on preview" }
+        local-engine:
+          files: ["**/engines/local/**", "!$test"]
+          deny:
+            - { pkg: lookback/app, desc: "imports point one way" }
+        catalog:
+          files: ["**/catalog/**", "!$test"]
+          deny:
+            - { pkg: lookback/app, desc: "imports point one way" }
+            - { pkg: lookback/preview, desc: "catalog never holds row data" }
+            - { pkg: lookback/engines/, desc: "catalog knows only the shared types" }
+        preview:
+          files: ["**/preview/**", "!$test"]
+          deny:
+            - { pkg: lookback/app, desc: "imports point one way" }
+            - { pkg: lookback/catalog, desc: "preview knows nothing of the catalog" }
+            - { pkg: lookback/engines/, desc: "preview knows only the shared types" }
+        app:
+          files: ["**/app/**", "!**/app/apptest/**", "!**/app/rest/**", "!**/app/mcp/**", "!$test"]
+          deny:
+            - { pkg: lookback/engines/, desc: "engines are handed in" }
+            - { pkg: lookback/app/rest, desc: "imports point one way" }
+            - { pkg: lookback/app/mcp, desc: "imports point one way" }
+        front-ends:
+          files: ["**/gui/**", "**/app/rest/**", "**/app/mcp/**", "!$test"]
+          deny:
+            - { pkg: lookback/catalog, desc: "go through app" }
+            - { pkg: lookback/preview, desc: "go through app" }
+            - { pkg: lookback/engines/, desc: "go through app" }
+            - { pkg: database/sql, desc: "front ends hold no SQL" }
+  exclusions:
+    presets:
+      - std-error-handling
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes: [lookback]
+
+run:
+  timeout: 30m
+  allow-parallel-runners: true

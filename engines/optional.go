@@ -1,0 +1,105 @@
+package engines
+
+import (
+	"context"
+	"time"
+)
+
+// Prober is an engine on a server.
+type Prober interface {
+	// Probe logs in, checks that the database is there, and reports what the server is.
+	Probe(ctx context.Context) (Server, error)
+}
+
+// Server describes a connection that works.
+type Server struct {
+	Version string
+	// Notes say what this server cannot do.
+	Notes []string
+}
+
+// Namer is an engine that restricts table names.
+type Namer interface {
+	// PhysicalName derives a name that the engine can quote from any display name.
+	PhysicalName(display string) string
+}
+
+// Sweeper is an engine whose Clone can be cut off half-way.
+type Sweeper interface {
+	// Sweep drops the unfinished table of the Clone that ran with this token (see WithToken), if it is there.
+	Sweep(ctx context.Context, token string) error
+}
+
+// RetentionRaiser is an engine that can protect snapshots without pins, by keeping all of a table's for longer.
+type RetentionRaiser interface {
+	// RaiseRetention sets the table's own retention to the longest the server allows. The caller has saved
+	// Table.RetentionSetting beforehand, and learns the new Table.Retention from Describe.
+	RaiseRetention(ctx context.Context, table string) error
+	// ResetRetention puts back an earlier Table.RetentionSetting.
+	ResetRetention(ctx context.Context, table, setting string) error
+}
+
+// Mender is an engine that can change some of a table's rows in one atomic write, where the data lives.
+// Errors mean what they do for Engine.Revert.
+type Mender interface {
+	Mend(ctx context.Context, request Mend) (Written, error)
+}
+
+// Mend asks for the table to become, as a bag, its rows at Expect plus the Add selections minus the Remove
+// selections. All the snapshots have the same columns.
+type Mend struct {
+	Table       string
+	Expect      string
+	Token       string
+	Add, Remove []Selection
+}
+
+// Selection is those rows of a snapshot that match every filter and, if Keys is set, one of its tuples.
+type Selection struct {
+	Snapshot string
+	Filters  []Filter
+	Keys     *KeySet
+}
+
+// KeySet is a list of key values. NULL matches NULL.
+type KeySet struct {
+	Columns []string
+	Tuples  [][]Cell
+}
+
+// Stored is an engine whose snapshots live in the workspace's own store, so that they need no copy.
+// Its snapshots carry a Version.
+type Stored interface {
+	// Commit makes a version in the store the table's next snapshot, creating the table if need be.
+	Commit(ctx context.Context, request Commit) (Snapshot, error)
+}
+
+// Commit asks for a new snapshot of a Stored table.
+type Commit struct {
+	Table   string
+	Version string
+	// Expect is the current snapshot, or empty if the table must not exist yet.
+	Expect    string
+	Operation string
+	Token     string
+	// Time dates the snapshot. Zero means now.
+	Time time.Time
+	// Recreate starts a new history.
+	Recreate bool
+}
+
+type tokenKey struct{}
+
+// WithToken names an operation, so that what it leaves on a server can be told from other people's work.
+// A token is 32 hex digits.
+func WithToken(ctx context.Context, token string) context.Context {
+	return context.WithValue(ctx, tokenKey{}, token)
+}
+
+// TokenFrom returns the token of WithToken, or a fresh one.
+func TokenFrom(ctx context.Context) string {
+	if token, ok := ctx.Value(tokenKey{}).(string); ok {
+		return token
+	}
+	return NewID()
+}
