@@ -1,0 +1,143 @@
+// Package duck runs DuckDB in memory, and holds the SQL that the other preview packages share.
+package duck
+
+import (
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/duckdb/duckdb-go/v2"
+
+	"lookback/engines"
+)
+
+// DefaultMemoryLimit is the whole process's budget in bytes.
+const DefaultMemoryLimit = 1500 << 20
+
+// Config sets up a DB.
+type Config struct {
+	// TempRoot is where the DB makes its own scratch folder, for spilling too.
+	TempRoot string
+	// MemoryLimit is the process's budget in bytes. Zero means DefaultMemoryLimit.
+	MemoryLimit int64
+	// Threads is the most threads to use. Zero means one per core.
+	Threads int
+}
+
+// DB is one in-memory DuckDB. It starts on first use, and is safe for concurrent use.
+type DB struct {
+	config Config
+
+	mu      sync.Mutex
+	sql     *sql.DB
+	scratch *scratch
+	closed  bool
+	threads int
+	caps    []int
+}
+
+// New returns a DB without starting it.
+func New(config Config) *DB {
+	if config.MemoryLimit == 0 {
+		config.MemoryLimit = DefaultMemoryLimit
+	}
+	if config.Threads == 0 {
+		config.Threads = runtime.GOMAXPROCS(0)
+	}
+	return &DB{config: config}
+}
+
+// bufferLimit is DuckDB's share of the budget. Its limit leaves out Parquet buffers and the Go heap.
+func (db *DB) bufferLimit() int64 { return db.config.MemoryLimit * 3 / 5 }
+
+// threadsFor caps the threads, each of which holds buffers for every column.
+func (db *DB) threadsFor(columns int) int {
+	perThread := int64(80<<20) + int64(columns)*(512<<10)
+	return max(1, min(db.config.Threads, int(db.bufferLimit()/perThread)))
+}
+
+func (db *DB) start() (*sql.DB, string, error) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.closed {
+		return nil, "", engines.Errorf(engines.Cancelled, "the workspace was closed")
+	}
+	if db.sql != nil {
+		return db.sql, db.scratch.dir, nil
+	}
+	scratch, err := newScratch(db.config.TempRoot)
+	if err != nil {
+		return nil, "", err
+	}
+	db.threads = db.threadsFor(1)
+	connector, err := duckdb.NewConnector("?"+url.Values{
+		"memory_limit":                 {strconv.FormatInt(db.bufferLimit(), 10) + "B"},
+		"threads":                      {strconv.Itoa(db.threads)},
+		"temp_directory":               {filepath.Join(scratch.dir, "spill")},
+		"autoinstall_known_extensions": {"false"},
+		"autoload_known_extensions":    {"false"},
+		"allow_community_extensions":   {"false"},
+		"enable_external_file_cache":   {"false"},
+	}.Encode(), nil)
+	if err != nil {
+		return nil, "", errors.Join(err, scratch.remove())
+	}
+	handle := sql.OpenDB(connector)
+	if err := prepare(handle); err != nil {
+		return nil, "", errors.Join(err, handle.Close(), scratch.remove())
+	}
+	db.sql, db.scratch = handle, scratch
+	return handle, scratch.dir, nil
+}
+
+func prepare(handle *sql.DB) error {
+	// The calendar follows the locale unless it is set, and would then change how years are written.
+	if _, err := handle.Exec("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'"); err != nil {
+		return err
+	}
+	return registerFunctions(handle)
+}
+
+// limitThreads applies the lowest cap that any open Work needs, after adding or removing one.
+func (db *DB) limitThreads(add, remove int) error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if add > 0 {
+		db.caps = append(db.caps, add)
+	}
+	if i := slices.Index(db.caps, remove); i >= 0 {
+		db.caps = slices.Delete(db.caps, i, i+1)
+	}
+	threads := slices.Min(append([]int{db.threadsFor(1)}, db.caps...))
+	if threads == db.threads || db.closed {
+		return nil
+	}
+	db.threads = threads
+	_, err := db.sql.Exec("SET GLOBAL threads = " + strconv.Itoa(threads))
+	return err
+}
+
+// Close stops DuckDB and removes the scratch folder.
+func (db *DB) Close() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	running := db.sql != nil && !db.closed
+	db.closed = true
+	if !running {
+		return nil
+	}
+	return errors.Join(db.sql.Close(), db.scratch.remove())
+}
+
+func removeIfThere(path string) error {
+	if err := os.Remove(path); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
