@@ -1,0 +1,175 @@
+package readfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lookback/engines"
+)
+
+// dialect is one way to split a file, with the first records that it gives.
+type dialect struct {
+	delimiter byte
+	spaced    bool
+	sample    []record
+	// agreeing counts the records as wide as the header. It is 0 if they make no table of several columns.
+	agreeing int
+}
+
+var separatorLine = regexp.MustCompile(`(?i)^\x{FEFF}?"?sep=([^\r\n"])"?[,;\t]*[\r\n]`)
+
+// layOutDelimited finds the delimiter and the header.
+func (s *survey) layOutDelimited(ctx context.Context, existing []engines.Column) error {
+	if err := s.decode(ctx); err != nil {
+		return err
+	}
+	head, err := s.in.head()
+	if err != nil {
+		return err
+	}
+	var skip int64
+	// On a tie the rarer character wins: commas also stand in numbers and sentences.
+	candidates := []byte{'\t', ';', '|', ','}
+	declared := separatorLine.FindSubmatch(head)
+	if declared != nil && len(declared[1]) == 1 {
+		candidates, skip = declared[1], 1
+	}
+	if s.options.Skip != nil {
+		skip = max(skip, int64(*s.options.Skip))
+	}
+	best, err := s.chooseDialect(ctx, candidates, skip, existing)
+	if err != nil {
+		return err
+	}
+	s.guess("delimiter", delimiterName(best.delimiter), s.options.Delimiter != "")
+	if best.spaced {
+		s.note(engines.Say("The space after each separator was not read as part of the value."))
+	}
+	s.pointIsUsual, s.fixedWidth = best.delimiter == ',', true
+	s.open = func(ctx context.Context, step string) (cursor, error) {
+		return s.scan(ctx, step, best, s.headerLine-1)
+	}
+	if len(best.sample) == 0 {
+		// Say why, if the first record is broken.
+		records, err := s.scan(ctx, "", best, skip)
+		if err != nil {
+			return err
+		}
+		defer records.Close()
+		for err == nil {
+			_, err = records.next()
+		}
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	return s.takeHeader(best.sample, existing)
+}
+
+func (s *survey) chooseDialect(ctx context.Context, candidates []byte, skip int64, existing []engines.Column) (dialect, error) {
+	var best dialect
+	for _, delimiter := range candidates {
+		tried, err := s.tryDialect(ctx, delimiter, skip, existing)
+		if err != nil {
+			return best, err
+		}
+		if tried.agreeing > best.agreeing {
+			best = tried
+		}
+	}
+	name := s.options.Delimiter
+	if name == "" && best.agreeing > 0 {
+		return best, nil
+	}
+	name = cmp.Or(name, "none")
+	chosen, err := s.tryDialect(ctx, cmp.Or(delimiterNames[name], name[0]), skip, existing)
+	if err == nil && name != "none" && chosen.agreeing == 0 && best.agreeing > 0 && len(existing) > 1 {
+		err = engines.Errorf(engines.BadInput, "the delimiter is set to %s, but this file is separated by %s; use --delimiter auto",
+			name, delimiterName(best.delimiter))
+	}
+	return chosen, err
+}
+
+func (s *survey) tryDialect(ctx context.Context, delimiter byte, skip int64, existing []engines.Column) (dialect, error) {
+	plain, err := s.sampleDialect(ctx, dialect{delimiter: delimiter}, skip, existing)
+	if err != nil || delimiter == ' ' || delimiter == noDelimiter {
+		return plain, err
+	}
+	spaced, err := s.sampleDialect(ctx, dialect{delimiter: delimiter, spaced: true}, skip, existing)
+	if err != nil || spaced.agreeing == 0 || spaced.agreeing < plain.agreeing {
+		return plain, err
+	}
+	// The header and the first row must both show the spaces.
+	headerLine, checked := spaced.sample[s.findHeader(spaced.sample, existing)].line, 0
+	for _, row := range plain.sample {
+		if row.line < headerLine || len(row.fields) < 2 || checked == 2 {
+			continue
+		}
+		if checked++; row.fields[1].kind == quoted || !strings.HasPrefix(row.fields[1].text, " ") {
+			return plain, nil
+		}
+	}
+	return spaced, nil
+}
+
+func (s *survey) sampleDialect(ctx context.Context, d dialect, skip int64, existing []engines.Column) (dialect, error) {
+	records, err := s.scan(ctx, "", d, skip)
+	if err != nil {
+		return d, err
+	}
+	defer records.Close()
+	for faults, size := 0, 0; len(d.sample) < sampleRows && faults < sampleRows && size < sampleBytes; {
+		row, err := records.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			size = sampleBytes
+		case engines.Is(err, engines.BadInput):
+			// The fault may lie in a title, or in the dialect. The fields before it still tell of both.
+			if faults++; len(records.record.fields) > 1 {
+				d.sample = append(d.sample, record{line: records.line, fields: slices.Clone(records.record.fields)})
+			}
+			if len(records.text) >= MaxRowBytes || records.skipLines(records.line) != nil {
+				size = sampleBytes
+			}
+		case err != nil:
+			return d, err
+		case row.filled() > 0:
+			d.sample = append(d.sample, row.clone())
+			for _, f := range row.fields {
+				size += len(f.text)
+			}
+		}
+	}
+	if len(d.sample) == 0 {
+		return d, nil
+	}
+	at := s.findHeader(d.sample, existing)
+	table := d.sample[at:]
+	for _, row := range table {
+		if len(row.fields) > 1 && len(row.fields) == len(table[0].fields) {
+			d.agreeing++
+		}
+	}
+	// One column in which a few values hold the delimiter is not a title above a table.
+	if at > 0 && d.agreeing*2 <= len(table) || at > 0 && len(table) == 1 && table[0].line == d.sample[at-1].line+1 {
+		d.agreeing = 0
+	}
+	return d, nil
+}
+
+func (s *survey) scan(ctx context.Context, step string, d dialect, skip int64) (*scanner, error) {
+	file, err := s.in.open(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	records := newScanner(file, d.delimiter, d.spaced)
+	if err := records.skipLines(skip); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return records, nil
+}

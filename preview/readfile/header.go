@@ -1,0 +1,173 @@
+package readfile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"lookback/engines"
+)
+
+// The layout of a file is judged from this much of its start.
+const (
+	sampleRows  = 100
+	sampleBytes = 4 << 20
+)
+
+// findHeader picks the header among records that are not blank.
+func (s *survey) findHeader(sample []record, existing []engines.Column) int {
+	if s.options.Skip != nil || s.options.Header == "no" {
+		return 0
+	}
+	full := usualFill(sample)
+	at := 0
+	for at < len(sample)-1 && isTitle(sample[at:], full) {
+		at++
+	}
+	for i := range at {
+		if namesColumns(sample[i], existing) && !namesColumns(sample[at], existing) {
+			return i
+		}
+	}
+	if at == 0 || namesColumns(sample[at], existing) {
+		return at
+	}
+	// A row of data is not the header, however sparse the row above it is.
+	values, above := countValues(sample[at]), sample[at-1]
+	if values == sample[at].filled() || values > 0 && above.filled() > 1 && above.line == sample[at].line-1 {
+		return at - 1
+	}
+	return at
+}
+
+// usualFill is the most values in a row of the commonest width.
+func usualFill(sample []record) int {
+	counts, fills, usual := map[int]int{}, map[int]int{}, 0
+	for _, row := range sample {
+		width := len(row.fields)
+		if width == 1 {
+			continue
+		}
+		counts[width]++
+		fills[width] = max(fills[width], row.filled())
+		if counts[width] > counts[usual] {
+			usual = width
+		}
+	}
+	return fills[usual]
+}
+
+// isTitle judges the first of some rows, above a table whose rows hold up to full values.
+func isTitle(rows []record, full int) bool {
+	filled := rows[0].filled()
+	switch {
+	case filled >= full:
+		return false
+	case full == 2:
+		// An unnamed first column is a row index.
+		return !rows[0].fields[0].blank()
+	case filled*2 <= full:
+		return true
+	}
+	// Details such as "Exported;2026-01-31" stand apart from the table.
+	for i := 0; i+1 < len(rows) && rows[i].filled() <= 2; i++ {
+		if rows[i+1].line > rows[i].line+1 {
+			return true
+		}
+	}
+	return false
+}
+
+// namesColumns is whether a row holds most of a table's column names.
+func namesColumns(row record, existing []engines.Column) bool {
+	columns := make([]engines.Column, len(row.fields))
+	for i, f := range row.fields {
+		columns[i].Name = f.text
+	}
+	matched := len(existing) + len(columns) - len(engines.MatchColumns(existing, columns))
+	return matched*2 > len(existing)
+}
+
+func countValues(row record) (count int) {
+	for _, f := range row.fields {
+		text := trim(f.text)
+		_, isPoint := parseNumber(text, point)
+		_, isComma := parseNumber(text, comma)
+		if _, isDate := parseDate(text); isPoint || isComma || isDate || text != "" && allDigits(text) {
+			count++
+		}
+	}
+	return count
+}
+
+// takeHeader chooses the header, and says what was passed over.
+func (s *survey) takeHeader(sample []record, existing []engines.Column) error {
+	if len(sample) == 0 && s.options.Skip != nil && *s.options.Skip > 0 {
+		return engines.Errorf(engines.BadInput, "nothing is left after skipping %d lines; lower --skip", *s.options.Skip)
+	}
+	if len(sample) == 0 {
+		return errEmpty()
+	}
+	at := s.findHeader(sample, existing)
+	header := sample[at]
+	s.headerLine = header.line
+	s.guess("skip", strconv.FormatInt(header.line-1, 10), s.options.Skip != nil)
+	if at > 0 {
+		title := sample[0].fields[slices.IndexFunc(sample[0].fields, func(f field) bool { return !f.blank() })]
+		s.note(engines.Say("The header is on line %d. What stands above it (%q) was skipped; --skip changes that.", header.line, excerpt(title.text)))
+	}
+	s.names = make([]string, len(header.fields))
+	if s.options.Header == "no" {
+		s.guess("header", "no", true)
+		return nil
+	}
+	s.allQuoted = true
+	for i, f := range header.fields {
+		if hasControls(f.text) {
+			return errNotATable()
+		}
+		s.names[i] = norm.NFC.String(strings.TrimSpace(f.text))
+		s.allQuoted = s.allQuoted && f.kind == quoted
+	}
+	if s.options.Header == "" && countValues(header) > 0 && !namesColumns(header, existing) {
+		s.note(engines.Say("Line %d was taken for the header, though it holds numbers or dates. If it is data, use --header no.", header.line))
+	}
+	return nil
+}
+
+// nameColumns gives each column a name of its own, and leaves out those with neither a name nor a value.
+func (s *survey) nameColumns() {
+	taken := map[string]bool{}
+	for _, name := range s.names {
+		taken[name] = true
+	}
+	used := map[string]bool{}
+	for i, p := range s.profiles {
+		written := ""
+		if i < len(s.names) {
+			written = s.names[i]
+		}
+		if written == "" && p.values == 0 && s.options.Header != "no" {
+			continue
+		}
+		name := written
+		if written == "" || used[written] {
+			stem, number := written, 2
+			if written == "" {
+				stem, number = "column", i+1
+			}
+			for name = stem + "_" + strconv.Itoa(number); taken[name]; name = stem + "_" + strconv.Itoa(number) {
+				number++
+			}
+		}
+		if written != "" && name != written {
+			s.note(engines.Say("Column %d repeats the name %q, and was named %q.", i+1, written, name))
+		} else if written == "" && s.options.Header != "no" {
+			s.note(engines.Say("Column %d has no name, and was named %q.", i+1, name))
+		}
+		taken[name], used[name] = true, true
+		s.columns = append(s.columns, surveyed{name: name, position: i, profile: p})
+	}
+}

@@ -1,0 +1,200 @@
+package readfile
+
+import (
+	"strings"
+	"time"
+)
+
+// example is a value to quote in a message.
+type example struct {
+	line int64
+	text string
+}
+
+// tally counts values of one sort, and keeps the first.
+type tally struct {
+	count int64
+	first example
+}
+
+func (t *tally) add(line int64, text string) {
+	if t.count++; t.count == 1 {
+		t.first = example{line: line, text: strings.Clone(excerpt(text))}
+	}
+}
+
+// profile sums up every value of a column, under each way of reading it.
+type profile struct {
+	// values counts the fields that are not blank.
+	values, quotedEmpty, padded int64
+	booleans, nested            int64
+	floatWords                  int64
+	notBoolean                  tally
+
+	numbers [len(markNames)]numberProfile
+	// twoNumbers are values such as 1.234, which each decimal mark reads differently.
+	twoNumbers tally
+	// doubtful counts numbers that may be codes, or that their format calls text.
+	doubtful, styled int64
+
+	dates [len(orderNames)]dateProfile
+	// twoDates are values such as 03/04/2025.
+	twoDates, shortYears tally
+	timed, zoned         int64
+	pastMidnight, notISO bool
+	beyondNanoseconds    bool
+	secondDigits         int
+}
+
+type numberProfile struct {
+	count  int64
+	misfit tally
+	// scale is the most decimals written, and neededScale the most without trailing zeros.
+	scale, neededScale int
+	// largest holds the longest whole part, of the positive and of the negative values.
+	largest             [2][]byte
+	notFloat, notDouble bool
+}
+
+type dateProfile struct {
+	count  int64
+	misfit tally
+}
+
+func (p *profile) add(f field, line int64) {
+	text := trim(f.text)
+	if text == "" {
+		if f.kind == quoted && f.text == "" {
+			p.quotedEmpty++
+		}
+		return
+	}
+	p.values++
+	if len(text) != len(f.text) {
+		p.padded++
+	}
+	isNumber := p.addNumber(text, f.kind, line)
+	if d, ok := parseDateUnless(isNumber, text); ok {
+		p.addDate(d, text, line)
+	} else {
+		for o := range p.dates {
+			p.dates[o].misfit.add(line, text)
+		}
+	}
+	if !isNumber && p.addWord(text, f.kind) {
+		return
+	}
+	p.notBoolean.add(line, text)
+}
+
+func parseDateUnless(isNumber bool, text string) (date, bool) {
+	if isNumber {
+		return date{}, false
+	}
+	return parseDate(text)
+}
+
+// addWord counts what is neither number nor date, and says whether it is a boolean.
+func (p *profile) addWord(text string, kind fieldKind) bool {
+	if kind == nested {
+		p.nested++
+	} else if _, ok := floatWord(text); ok {
+		p.floatWords++
+	} else if _, ok := parseBoolean(text); ok {
+		p.booleans++
+		return true
+	}
+	return false
+}
+
+func (p *profile) addNumber(text string, kind fieldKind, line int64) bool {
+	var read [2]number
+	var ok [2]bool
+	read[point], ok[point] = parseNumber(text, point)
+	if kind == typedNumber || ok[point] && read[point].fraction == "" && len(read[point].whole) == len(text) {
+		read[comma], ok[comma] = read[point], ok[point]
+	} else {
+		read[comma], ok[comma] = parseNumber(text, comma)
+	}
+	if ok[point] && ok[comma] && read[point].fraction != read[comma].fraction {
+		p.twoNumbers.add(line, text)
+	}
+	var doubtful, styled bool
+	for m := range read {
+		if !ok[m] {
+			p.numbers[m].misfit.add(line, text)
+			continue
+		}
+		p.numbers[m].add(&read[m])
+		doubtful = doubtful || kind == typedText || read[m].doubtful && kind != typedNumber
+		styled = styled || read[m].styled && ok[point] != ok[comma] || read[point].styled && read[comma].styled
+	}
+	if doubtful {
+		p.doubtful++
+	}
+	if styled {
+		p.styled++
+	}
+	return ok[point] || ok[comma]
+}
+
+func (p *numberProfile) add(n *number) {
+	p.count++
+	p.scale = max(p.scale, len(n.fraction))
+	if len(n.fraction) > p.neededScale {
+		p.neededScale = max(p.neededScale, len(strings.TrimRight(n.fraction, "0")))
+	}
+	largest := &p.largest[0]
+	if n.negative {
+		largest = &p.largest[1]
+	}
+	if len(n.whole) > len(*largest) || len(n.whole) == len(*largest) && n.whole > string(*largest) {
+		*largest = append((*largest)[:0], n.whole...)
+	}
+	// A float holds any 6 digits, and a double any 15.
+	digits := len(n.whole) + len(n.fraction)
+	p.notFloat = p.notFloat || digits > 6 && !n.survivesFloat(32)
+	p.notDouble = p.notDouble || digits > 15 && !n.survivesFloat(64)
+}
+
+func (p *numberProfile) wholeDigits() int { return max(len(p.largest[0]), len(p.largest[1])) }
+
+func (p *profile) addDate(d date, text string, line int64) {
+	var first [3]int
+	var readings int
+	var differ bool
+	for o := range p.dates {
+		year, month, day, ok := d.civil(order(o))
+		if !ok {
+			p.dates[o].misfit.add(line, text)
+			continue
+		}
+		p.dates[o].count++
+		if readings++; readings == 1 {
+			first = [3]int{year, month, day}
+		}
+		differ = differ || first != [3]int{year, month, day}
+	}
+	if readings == 0 {
+		return
+	}
+	if differ {
+		p.twoDates.add(line, text)
+	}
+	if d.shortYear() {
+		p.shortYears.add(line, text)
+	}
+	p.notISO = p.notISO || !d.iso()
+	p.beyondNanoseconds = p.beyondNanoseconds || first[0] < 1678 || first[0] > 2261
+	if !d.timed {
+		return
+	}
+	p.timed++
+	if d.zoned {
+		p.zoned++
+	}
+	p.pastMidnight = p.pastMidnight || d.clock != 0
+	for digits, unit := 0, time.Second; d.clock%unit != 0; digits, unit = digits+3, unit/1000 {
+		p.secondDigits = max(p.secondDigits, digits+3)
+	}
+}

@@ -1,0 +1,60 @@
+package readfile
+
+import (
+	"io"
+	"slices"
+	"strings"
+)
+
+// fieldKind is what a format says about a value.
+type fieldKind uint8
+
+const (
+	// bare is text that may be anything. When empty, it is NULL.
+	bare fieldKind = iota
+	// quoted is text that may be anything. When empty, it is empty text.
+	quoted
+	// typedNumber is a number written with a decimal point, whatever the habits of the text around it.
+	typedNumber
+	// typedText is text in a format that could have written a number instead.
+	typedText
+	// nested is a JSON object or array.
+	nested
+)
+
+type field struct {
+	text string
+	kind fieldKind
+}
+
+func (f field) blank() bool { return trim(f.text) == "" }
+
+// record is a row as the file has it. Its line is the row number in a sheet.
+type record struct {
+	line   int64
+	fields []field
+}
+
+func (r *record) clone() record { return record{line: r.line, fields: slices.Clone(r.fields)} }
+
+func (r *record) filled() (count int) {
+	for _, f := range r.fields {
+		if !f.blank() {
+			count++
+		}
+	}
+	return count
+}
+
+// cursor yields records, each valid until the next, and then io.EOF.
+type cursor interface {
+	next() (*record, error)
+	io.Closer
+}
+
+func trim(text string) string {
+	if text == "" || text[0]-'!' < 0x5f && text[len(text)-1]-'!' < 0x5f {
+		return text
+	}
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,184 @@
+package readfile
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"lookback/engines"
+)
+
+const blockBytes = 1 << 20
+
+// scanner splits delimited text into records. encoding/csv cannot tell "" from nothing, takes a lone CR for data
+// and turns CR LF inside a value into LF.
+type scanner struct {
+	from      io.ReadCloser
+	delimiter byte
+	// spaced says that a space follows each delimiter.
+	spaced bool
+
+	// Fields are slices of one string per block, so that they cost no allocation.
+	text   string
+	block  []byte
+	atEnd  bool
+	line   int64
+	stops  [256]bool
+	record record
+}
+
+func newScanner(from io.ReadCloser, delimiter byte, spaced bool) *scanner {
+	s := &scanner{from: from, delimiter: delimiter, spaced: spaced, line: 1}
+	s.stops[delimiter], s.stops['\n'], s.stops['\r'] = true, true, true
+	return s
+}
+
+func (s *scanner) Close() error { return s.from.Close() }
+
+func errLongRow(line int64) error {
+	return engines.Errorf(engines.BadInput, "the row at line %d is longer than %d MiB, the most that Lookback reads; look for a quote that is never closed",
+		line, MaxRowBytes>>20)
+}
+
+func errWide(line int64) error {
+	return engines.Errorf(engines.BadInput, "line %d has more than %d columns, the most that Lookback reads; split the table", line, MaxColumns)
+}
+
+// fill reads more text. It doubles what is there, so that a long row is not parsed over and over.
+func (s *scanner) fill() error {
+	if len(s.text) >= MaxRowBytes {
+		return errLongRow(s.line)
+	}
+	first := s.block == nil
+	size := min(max(2*len(s.text), 2*min(len(s.block), blockBytes/2), 4096), MaxRowBytes)
+	if len(s.block) < size {
+		s.block = make([]byte, size)
+	}
+	kept := copy(s.block, s.text)
+	n, err := io.ReadFull(s.from, s.block[kept:size])
+	s.text = string(s.block[:kept+n])
+	if first {
+		s.text = strings.TrimLeft(s.text, byteOrderMark)
+	}
+	if s.atEnd = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); s.atEnd {
+		return nil
+	}
+	return err
+}
+
+// skipLines passes over lines without looking for quotes in them.
+func (s *scanner) skipLines(count int64) error {
+	for s.line <= count {
+		end := strings.IndexAny(s.text, "\r\n")
+		switch {
+		case !s.atEnd && (end < 0 || end == len(s.text)-1):
+			if err := s.fill(); err != nil {
+				return err
+			}
+		case end < 0:
+			s.text = ""
+			return nil
+		default:
+			s.text = s.text[pastLineEnd(s.text, end):]
+			s.line++
+		}
+	}
+	return nil
+}
+
+func pastLineEnd(text string, at int) int {
+	if strings.HasPrefix(text[at:], "\r\n") {
+		return at + 2
+	}
+	return min(at+1, len(text))
+}
+
+func (s *scanner) next() (*record, error) {
+	for {
+		// DOS programs end a file with Ctrl-Z.
+		if s.atEnd && (s.text == "" || s.text == "\x1a") {
+			return nil, io.EOF
+		}
+		end, lines, err := s.parse()
+		// What reaches the end of the block may go on in the next.
+		if end >= len(s.text) && !s.atEnd {
+			if err := s.fill(); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		s.record.line = s.line
+		s.text, s.line = s.text[end:], s.line+lines
+		return &s.record, nil
+	}
+}
+
+// parse reads one record, and says where it ends and how many lines it takes.
+func (s *scanner) parse() (at int, lines int64, err error) {
+	text := s.text
+	s.record.fields = s.record.fields[:0]
+	for {
+		start := at
+		if at < len(text) && text[at] == '"' {
+			var value string
+			if value, at = unquote(text, at); at < 0 {
+				return len(text), 0, engines.Errorf(engines.BadInput,
+					"line %d, column %d opens a quote that is never closed; close it, or get the file again if it is cut short", s.line+lines, len(s.record.fields)+1)
+			}
+			for at < len(text) && text[at] == ' ' && s.delimiter != ' ' {
+				at++
+			}
+			if at < len(text) && !s.stops[text[at]] {
+				return at, 0, engines.Errorf(engines.BadInput,
+					`line %d, column %d has a broken quote in %q; put the value in quotes and write each quote inside it as ""`,
+					s.line+lines, len(s.record.fields)+1, excerpt(text[start:]))
+			}
+			lines += lineEnds(value)
+			s.record.fields = append(s.record.fields, field{text: value, kind: quoted})
+		} else {
+			for at < len(text) && !s.stops[text[at]] {
+				at++
+			}
+			s.record.fields = append(s.record.fields, field{text: text[start:at]})
+		}
+		if at == len(text) || text[at] == '\n' || text[at] == '\r' {
+			return pastLineEnd(text, at), lines + 1, nil
+		}
+		if len(s.record.fields) > MaxColumns {
+			return at, 0, errWide(s.line)
+		}
+		if at++; s.spaced && at < len(text) && text[at] == ' ' {
+			at++
+		}
+	}
+}
+
+// unquote reads the quoted value that opens at start. It ends at -1 if it is not closed.
+func unquote(text string, start int) (value string, end int) {
+	doubled := false
+	for end = start + 1; ; end++ {
+		next := strings.IndexByte(text[end:], '"')
+		if next < 0 {
+			return "", -1
+		}
+		if end += next + 1; end == len(text) || text[end] != '"' {
+			break
+		}
+		doubled = true
+	}
+	if value = text[start+1 : end-1]; doubled {
+		value = strings.ReplaceAll(value, `""`, `"`)
+	}
+	return value, end
+}
+
+func lineEnds(text string) int64 {
+	count := strings.Count(text, "\n")
+	if strings.IndexByte(text, '\r') >= 0 {
+		count += strings.Count(text, "\r") - strings.Count(text, "\r\n")
+	}
+	return int64(count)
+}
