@@ -1,0 +1,66 @@
+package enginetest
+
+import (
+	"github.com/stretchr/testify/require"
+
+	"lookback/engines"
+)
+
+var mendCases = []testCase{
+	{"mending takes out a doubled load and keeps later ones", func(f fixture) {
+		mender := f.mender()
+		rows := append(Items(1, 2, 2), Row(nil, nil))
+		good := f.start(rows)[0]
+		doubled := f.append(rows)
+		later := f.append(Items(3, 3))
+		request := engines.Mend{
+			Table: sales, Expect: doubled, Token: engines.NewID(),
+			Add: []engines.Selection{{Snapshot: good}}, Remove: []engines.Selection{{Snapshot: doubled}},
+		}
+		_, err := mender.Mend(f.Context(), request)
+		f.requireCode(engines.StaleSnapshot, err)
+
+		request.Expect = later
+		written, err := mender.Mend(f.Context(), request)
+		require.NoError(f, err)
+		require.Equal(f, f.current(), written.Snapshot)
+		require.Equal(f, later, f.snapshot(written.Snapshot).Parent, "one write")
+		f.requireLive(sales, append(Items(3, 3), rows...))
+	}},
+	{"mending brings back chosen rows", func(f fixture) {
+		mender := f.mender()
+		ids := f.start(
+			append(Items(1, 2, 3, 4), Row(nil, "old")),
+			[][]engines.Cell{Row(1, "bad"), Row(3, "fine"), Row(4, "fine"), Row(nil, "bad")})
+		keys := &engines.KeySet{Columns: []string{"id"}, Tuples: [][]engines.Cell{Row(1), Row(2), Row(nil), Row(4)}}
+		filters := []engines.Filter{{Column: "item", Op: engines.NotEqual, Value: "item 4"}}
+		_, err := mender.Mend(f.Context(), engines.Mend{
+			Table: sales, Expect: ids[1], Token: engines.NewID(),
+			Add: []engines.Selection{{Snapshot: ids[0], Keys: keys, Filters: filters}},
+			Remove: []engines.Selection{
+				{Snapshot: ids[1], Filters: []engines.Filter{{Column: "item", Op: engines.Equal, Value: "bad"}}},
+				{Snapshot: ids[1], Keys: &engines.KeySet{Columns: []string{"id"}}},
+			},
+		})
+		require.NoError(f, err)
+		f.requireLive(sales, append(Items(1, 2), Row(3, "fine"), Row(4, "fine"), Row(nil, "old")))
+	}},
+	{"mending matches keys of every type", func(f fixture) {
+		mender := f.mender()
+		id := f.startTyped()
+		keys := &engines.KeySet{Columns: engines.ColumnNames(typedColumns), Tuples: f.scan(at(id), engines.Query{Sort: []engines.Sort{{Column: "id"}}, Offset: 1})}
+		_, err := mender.Mend(f.Context(), engines.Mend{
+			Table: sales, Expect: id, Token: engines.NewID(), Remove: []engines.Selection{{Snapshot: id, Keys: keys}},
+		})
+		require.NoError(f, err)
+		require.Equal(f, typedRows[:1], f.respell(f.scan(at(""), engines.Query{})))
+	}},
+}
+
+func (f fixture) mender() engines.Mender {
+	mender, ok := f.Engine.(engines.Mender)
+	if !ok {
+		f.Skip("this engine cannot mend")
+	}
+	return mender
+}
