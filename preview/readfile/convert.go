@@ -19,7 +19,7 @@ func (s *survey) read(ctx context.Context, request Request, limit int64) (*File,
 	if err != nil {
 		return nil, err
 	}
-	emptyIsNull := s.options.Empty == "null" || s.options.Empty == "" && s.allQuoted
+	emptyIsNull := s.options.Empty == "null" || s.options.Empty == "" && (s.allQuoted || s.emptyIsNull)
 	if slices.ContainsFunc(plans, func(c plan) bool { return c.Type == textType && c.quotedEmpty > 0 }) {
 		planner.guess("empty", map[bool]string{true: "null", false: "text"}[emptyIsNull], s.options.Empty != "")
 	}
@@ -161,7 +161,7 @@ func (r *converted) Next() bool {
 }
 
 func (r *converted) convert(c converter, f field) engines.Cell {
-	if f.text == "" && (f.kind == bare || f.kind == quoted && r.emptyIsNull) || !c.text && f.blank() {
+	if f.text == "" && (f.kind == bare || r.emptyIsNull) || !c.text && f.blank() {
 		return engines.Null
 	}
 	if c.spell != nil {
@@ -188,13 +188,18 @@ func (p *planner) castWanted(ctx context.Context, staged duck.Relation, plans []
 		if wanted.Kind() != engines.KindBinary {
 			text = "nullif(" + text + ", '')"
 		}
-		misfits, err := p.survey.work.Cells(ctx, "SELECT "+text+" FROM ("+staged.SQL+") WHERE "+text+" IS NOT NULL AND NOT coalesce("+
-			fitsType(text, wanted)+", false) ORDER BY rid LIMIT 1")
+		value, fits := text, fitsType(text, wanted)
+		if wanted.Kind() == engines.KindNested && c.nested > 0 {
+			value = "TRY_CAST(TRY_CAST(" + text + " AS JSON) AS " + wanted.Type + ")"
+			fits = duck.NormalJSON("CAST(to_json("+value+") AS VARCHAR)") + " = " + duck.NormalJSON(text)
+		}
+		misfits, err := p.survey.work.Cells(ctx,
+			"SELECT "+text+" FROM ("+staged.SQL+") WHERE "+text+" IS NOT NULL AND NOT coalesce("+fits+", false) ORDER BY rid LIMIT 1")
 		switch {
 		case err != nil:
 			return staged, err
 		case len(misfits) == 0:
-			columns[i], values[i] = wanted, duck.ToStored(wanted, text)+" AS "+duck.Col(i)
+			columns[i], values[i] = wanted, duck.ToStored(wanted, value)+" AS "+duck.Col(i)
 		case c.given:
 			return staged, engines.Errorf(engines.BadInput, "column %q holds %q, which is not %s; correct it, or use --type %q",
 				c.Name, excerpt(misfits[0][0].Text), c.wanted, c.Name+"="+Auto)

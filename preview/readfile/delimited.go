@@ -54,20 +54,6 @@ func (s *survey) layOutDelimited(ctx context.Context, existing []engines.Column)
 	s.open = func(ctx context.Context, step string) (cursor, error) {
 		return s.scan(ctx, step, best, s.headerLine-1)
 	}
-	if len(best.sample) == 0 {
-		// Say why, if the first record is broken.
-		records, err := s.scan(ctx, "", best, skip)
-		if err != nil {
-			return err
-		}
-		defer records.Close()
-		for err == nil {
-			_, err = records.next()
-		}
-		if !errors.Is(err, io.EOF) {
-			return err
-		}
-	}
 	return s.takeHeader(best.sample, existing)
 }
 
@@ -130,19 +116,16 @@ func (s *survey) sampleDialect(ctx context.Context, d dialect, skip int64, exist
 			size = sampleBytes
 		case engines.Is(err, engines.BadInput):
 			// The fault may lie in a title, or in the dialect. The fields before it still tell of both.
-			if faults++; len(records.record.fields) > 1 {
-				d.sample = append(d.sample, record{line: records.line, fields: slices.Clone(records.record.fields)})
-			}
+			faults++
+			line, _, _ := strings.Cut(excerpt(records.text), "\n")
+			d.sample = append(d.sample, record{line: records.line, fields: append(slices.Clone(records.record.fields), field{text: cmp.Or(trim(line), "…")})})
 			if len(records.text) >= MaxRowBytes || records.skipLines(records.line) != nil {
 				size = sampleBytes
 			}
 		case err != nil:
 			return d, err
 		case row.filled() > 0:
-			d.sample = append(d.sample, row.clone())
-			for _, f := range row.fields {
-				size += len(f.text)
-			}
+			d.sample, size = append(d.sample, row.clone()), size+row.size()
 		}
 	}
 	if len(d.sample) == 0 {

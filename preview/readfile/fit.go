@@ -81,13 +81,12 @@ func (p *numberProfile) numberType() string {
 }
 
 func decimalFor(whole, scale, neededScale int) string {
-	switch {
-	case whole+scale <= 18:
-		return decimalOf(18, scale)
-	case whole+neededScale <= maxDigits:
-		return decimalOf(maxDigits, min(scale, maxDigits-whole))
+	if whole+neededScale > maxDigits {
+		return textType
 	}
-	return textType
+	// Up to 18 digits cost the same. Beyond that, spare whole digits would leave no room to add decimals later.
+	scale = min(scale, maxDigits-whole)
+	return decimalOf(max(18, whole+scale), scale)
 }
 
 // widen is a type that holds the numbers and any value of an older type.

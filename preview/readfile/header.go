@@ -34,9 +34,16 @@ func (s *survey) findHeader(sample []record, existing []engines.Column) int {
 	if at == 0 || namesColumns(sample[at], existing) {
 		return at
 	}
-	// A row of data is not the header, however sparse the row above it is.
-	values, above := countValues(sample[at]), sample[at-1]
-	if values == sample[at].filled() || values > 0 && above.filled() > 1 && above.line == sample[at].line-1 {
+	// A full row is not the header if it is data, or if it is a stray among the narrower rows of a table.
+	values, top := countValues(sample[at]), at
+	for top > 0 && sample[top-1].filled() > 1 && sample[top-1].line == sample[top].line-1 {
+		top--
+	}
+	stray := !slices.ContainsFunc(sample[at+1:], func(row record) bool { return row.filled()*2 > full })
+	switch {
+	case top < at && (values > 0 || stray):
+		return top
+	case values == sample[at].filled():
 		return at - 1
 	}
 	return at

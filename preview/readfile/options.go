@@ -46,6 +46,8 @@ type Habits struct {
 	Widened map[string]string `json:"widened,omitempty"`
 	// Open lists the columns that are text only for want of an answer.
 	Open []string `json:"open,omitempty"`
+	// Blank lists the columns that are text only because they have never held a value.
+	Blank []string `json:"blank,omitempty"`
 }
 
 // Over returns these options, with the gaps filled from earlier ones.

@@ -76,10 +76,16 @@ func (p *planner) choose(c *plan, old engines.Column, given string) error {
 	switch {
 	case given != "":
 		return p.force(c, engines.Column{Type: given})
-	case old.Type == "":
-		p.infer(c)
-		return nil
+	case old.Type == "" || old.Type == textType && slices.Contains(p.request.Habits.Blank, c.Name):
+		if p.infer(c); c.values+c.quotedEmpty+c.spaces == 0 {
+			p.habits.Blank = append(p.habits.Blank, c.Name)
+		}
 	case old.Type != textType:
+		// A revert may bring the text back.
+		if former := p.request.Habits.Widened[c.Name]; former != "" {
+			p.keepSpelling(c, former)
+			c.spelling = ""
+		}
 		return p.keep(c, old)
 	case p.request.Habits.Widened[c.Name] != "":
 		return p.respell(c, engines.Column{Type: p.request.Habits.Widened[c.Name]})
@@ -184,7 +190,10 @@ func (p *planner) keep(c *plan, old engines.Column) error {
 		p.keepSpelling(c, old.Type)
 		return nil
 	case old.Numeric():
-		c.Type = c.numbers[c.mark].widen(old)
+		// Rows that are replaced need not fit the new type.
+		if c.Type = c.numbers[c.mark].widen(old); c.Type == textType && !p.request.Append && c.floatWords == 0 {
+			c.Type = c.numbers[c.mark].numberType()
+		}
 	case old.Kind() == engines.KindBoolean:
 		c.Type = old.Type
 	default:

@@ -26,10 +26,11 @@ func (t *tally) add(line int64, text string) {
 // profile sums up every value of a column, under each way of reading it.
 type profile struct {
 	// values counts the fields that are not blank.
-	values, quotedEmpty, padded int64
-	booleans, nested            int64
-	floatWords                  int64
-	notBoolean                  tally
+	values, padded      int64
+	quotedEmpty, spaces int64
+	booleans, nested    int64
+	floatWords          int64
+	notBoolean          tally
 
 	numbers [len(markNames)]numberProfile
 	// twoNumbers are values such as 1.234, which each decimal mark reads differently.
@@ -64,7 +65,9 @@ type dateProfile struct {
 func (p *profile) add(f field, line int64) {
 	text := trim(f.text)
 	if text == "" {
-		if f.kind == quoted && f.text == "" {
+		if f.text != "" {
+			p.spaces++
+		} else if f.kind != bare {
 			p.quotedEmpty++
 		}
 		return

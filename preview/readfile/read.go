@@ -86,6 +86,8 @@ func ReadFirst(ctx context.Context, work *duck.Work, request Request, limit int6
 
 // source is a file that has been looked through, and can be read to fit one table or another.
 type source interface {
+	// foresee gives the columns that read would, at no cost.
+	foresee(request Request) ([]engines.Column, Habits, error)
 	read(ctx context.Context, request Request, limit int64) (*File, error)
 }
 
@@ -102,6 +104,10 @@ func examine(ctx context.Context, work *duck.Work, request Request) (source, err
 	switch in.format {
 	case formatParquet:
 		return examineParquet(ctx, work, in)
+	case formatWorkbook:
+		err = s.layOutWorkbook(ctx, request.Existing)
+	case formatJSON:
+		err = s.layOutJSON(ctx)
 	default:
 		err = s.layOutDelimited(ctx, request.Existing)
 	}

@@ -42,10 +42,11 @@ func contents(t testing.TB, work *duck.Work, file *readfile.File) table {
 }
 
 type textCase struct {
-	content  string
-	options  readfile.Options
-	existing string
-	want     table
+	content   string
+	options   readfile.Options
+	existing  string
+	appending bool
+	want      table
 	// note is part of a note, and refusal part of the error.
 	note, refusal string
 }
@@ -54,7 +55,7 @@ func runCases(t *testing.T, fileName string, cases map[string]textCase) {
 	work := ducktest.Work(t)
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			request := readfile.Request{Path: write(t, fileName, c.content), Options: c.options, Existing: ducktest.Columns(c.existing)}
+			request := readfile.Request{Path: write(t, fileName, c.content), Options: c.options, Existing: ducktest.Columns(c.existing), Append: c.appending}
 			if c.refusal != "" {
 				_, err := readfile.Read(t.Context(), work, request)
 				require.ErrorContains(t, err, c.refusal)

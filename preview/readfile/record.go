@@ -37,6 +37,13 @@ type record struct {
 
 func (r *record) clone() record { return record{line: r.line, fields: slices.Clone(r.fields)} }
 
+func (r *record) size() (bytes int) {
+	for _, f := range r.fields {
+		bytes += len(f.text)
+	}
+	return bytes
+}
+
 func (r *record) filled() (count int) {
 	for _, f := range r.fields {
 		if !f.blank() {

@@ -147,7 +147,7 @@ func (s *scanner) parse() (at int, lines int64, err error) {
 		if at == len(text) || text[at] == '\n' || text[at] == '\r' {
 			return pastLineEnd(text, at), lines + 1, nil
 		}
-		if len(s.record.fields) > MaxColumns {
+		if len(s.record.fields) >= MaxColumns {
 			return at, 0, errWide(s.line)
 		}
 		if at++; s.spaced && at < len(text) && text[at] == ' ' {

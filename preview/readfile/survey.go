@@ -30,6 +30,8 @@ type survey struct {
 	pointIsUsual bool
 	// allQuoted says that the file quotes every field, and so has no other way to write NULL than "".
 	allQuoted bool
+	// emptyIsNull says that the format has no real empty text.
+	emptyIsNull bool
 
 	profiles []*profile
 	columns  []surveyed
