@@ -23,3 +23,22 @@ func Report(ctx context.Context, step string, done, total int64) {
 		report(Progress{Step: step, Done: done, Total: total})
 	}
 }
+
+// Watch reports the rows read so far as the progress of a step.
+func Watch(ctx context.Context, rows Rows, step string, total int64) Rows {
+	return &watchedRows{Rows: rows, report: func(done int64) { Report(ctx, step, done, total) }}
+}
+
+type watchedRows struct {
+	Rows
+	read   int64
+	report func(done int64)
+}
+
+func (r *watchedRows) Next() bool {
+	if r.read%4096 == 0 {
+		r.report(r.read)
+	}
+	r.read++
+	return r.Rows.Next()
+}

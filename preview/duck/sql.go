@@ -81,5 +81,6 @@ func Digest(expressions []string) string {
 
 // SortKey encodes some values as one BLOB that is equal exactly when they all are, NULL and NaN included.
 func SortKey(expressions []string) string {
-	return "create_sort_key(" + strings.Join(expressions, ", 'ASC NULLS LAST', ") + ", 'ASC NULLS LAST')"
+	// Without a text at the end, a short key would come as a BIGINT.
+	return "create_sort_key(" + strings.Join(expressions, ", 'ASC NULLS LAST', ") + ", 'ASC NULLS LAST', '', 'ASC NULLS LAST')"
 }
