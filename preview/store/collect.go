@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"lookback/engines"
+)
+
+// Freed is what Collect removed.
+type Freed struct {
+	Files int
+	Bytes int64
+}
+
+// Collect removes every file that belongs neither to a version that roots lists nor to one that is open in any process.
+// If one of those cannot be read it removes nothing, because it cannot tell which files that version needs.
+func (s *Store) Collect(ctx context.Context, roots func() ([]string, error)) (freed Freed, err error) {
+	gate := s.gate()
+	waiting, stop := context.WithTimeout(ctx, time.Minute)
+	defer stop()
+	if _, err := gate.TryLockContext(waiting, 2*time.Millisecond); err != nil {
+		return freed, engines.Errorf(engines.Busy, "the stored files are in use; try again in a moment (%w)", err)
+	}
+	defer func() { err = errors.Join(err, gate.Unlock()) }()
+
+	entries, err := os.ReadDir(s.dir)
+	if err != nil {
+		return freed, err
+	}
+	// Open versions first: a writer keeps its version open until the catalog points at it.
+	var needed []string
+	for _, entry := range entries {
+		if id, isManifest := strings.CutSuffix(entry.Name(), ".json"); isManifest && digestText.MatchString(id) && s.isOpen(id) {
+			needed = append(needed, id)
+		}
+	}
+	listed, err := roots()
+	if err != nil {
+		return freed, err
+	}
+	keep, err := s.Files(append(needed, listed...)...)
+	if err != nil {
+		return freed, err
+	}
+	for _, entry := range entries {
+		if _, kept := keep[entry.Name()]; kept || !objectName.MatchString(entry.Name()) {
+			continue
+		}
+		info, err := entry.Info()
+		if err = errors.Join(err, s.step("remove file")); err != nil {
+			return freed, err
+		}
+		if err := os.Remove(s.path(entry.Name())); err != nil {
+			return freed, err
+		}
+		freed.Files++
+		freed.Bytes += info.Size()
+	}
+	return freed, nil
+}
+
+func (s *Store) isOpen(id string) bool {
+	lock := s.manifestLock(id)
+	free, _ := lock.TryLock()
+	_ = lock.Unlock()
+	return !free
+}
