@@ -1,0 +1,144 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+
+	"lookback/engines"
+	"lookback/preview/duck"
+)
+
+// Status is what happened to a column between two snapshots.
+type Status string
+
+// The statuses of a column.
+const (
+	ColumnSame    Status = "same"
+	ColumnAdded   Status = "added"
+	ColumnRemoved Status = "removed"
+	ColumnRetyped Status = "retyped"
+)
+
+// Column is one column of a diff.
+type Column struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	// Changed counts the changed rows in which this column differs.
+	Changed int64 `json:"changed"`
+	// Type is the later type, or the only one.
+	Type       string `json:"type"`
+	TypeBefore string `json:"type_before,omitempty"`
+	// NameBefore is set where the name changed in letter case or edge spaces.
+	NameBefore string `json:"name_before,omitempty"`
+	Key        bool   `json:"key,omitempty"`
+	Ignored    bool   `json:"ignored,omitempty"`
+	Numeric    bool   `json:"numeric,omitempty"`
+	// TotalChange is how much a numeric column's sum moved, with its sign, if it did.
+	TotalChange string `json:"total_change,omitempty"`
+}
+
+// InBefore is whether the earlier snapshot has the column.
+func (c Column) InBefore() bool { return c.Status != ColumnAdded }
+
+// InAfter is whether the later snapshot has the column.
+func (c Column) InAfter() bool { return c.Status != ColumnRemoved }
+
+// Compared is whether rows are compared on the column.
+func (c Column) Compared() bool { return c.InBefore() && c.InAfter() && !c.Ignored }
+
+// CompareColumns matches two lists of columns by name. They come in the later order, then the removed ones.
+func CompareColumns(before, after []engines.Column) []Column {
+	var columns []Column
+	for _, pair := range engines.MatchColumns(before, after) {
+		var column Column
+		switch {
+		case pair.Before < 0:
+			column = describe(after[pair.After], ColumnAdded)
+		case pair.After < 0:
+			column = describe(before[pair.Before], ColumnRemoved)
+		default:
+			old := before[pair.Before]
+			column = describe(after[pair.After], ColumnSame)
+			column.Numeric = column.Numeric && old.Numeric()
+			if old.Type != after[pair.After].Type || old.Native != "" && after[pair.After].Native != "" && old.Native != column.Type {
+				column.Status, column.TypeBefore = ColumnRetyped, old.TypeName()
+			}
+			if old.Name != column.Name {
+				column.NameBefore = old.Name
+			}
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+func describe(column engines.Column, status Status) Column {
+	return Column{Name: column.Name, Status: status, Type: column.TypeName(), Numeric: column.Numeric()}
+}
+
+// The two sides of a diff, as indexes.
+const (
+	before = 0
+	after  = 1
+)
+
+// field is where a diff's column is on each side.
+type field struct {
+	position [2]int
+	column   [2]engines.Column
+}
+
+func (f field) on(side int, table string) string { return table + duck.Col(f.position[side]) }
+
+// same writes the column, on one side, as a value that is equal on both sides exactly when the cells mean the same.
+// The two have one SQL type. table is "" or an alias and a dot.
+func (f field) same(side int, table string) string {
+	value, own := f.on(side, table), f.column[side]
+	a, b := f.column[before], f.column[after]
+	either := func(kinds ...engines.Kind) bool { return isKind(a, kinds) && isKind(b, kinds) }
+	switch {
+	case either(engines.KindJSON):
+		return duck.NormalJSON(value)
+	case a.Type == b.Type:
+		return value
+	case either(engines.KindFloat):
+		return "CAST(" + value + " AS DOUBLE)"
+	case either(engines.KindInteger, engines.KindDecimal) && commonDecimal(a, b) != "":
+		return "CAST(" + value + " AS " + commonDecimal(a, b) + ")"
+	case either(engines.KindInteger, engines.KindDecimal, engines.KindFloat, engines.KindText):
+		return duck.NormalNumber(duck.ToText(own, value))
+	case either(engines.KindDate, engines.KindTimestamp):
+		// Instants are written in UTC, and a date is its own midnight.
+		return `regexp_replace(` + duck.ToText(own, value) + `, '( 00:00:00)?(\+00)?$', '')`
+	}
+	return duck.ToText(own, value)
+}
+
+// sortable writes the column as a value that both sides can be ordered by.
+func (f field) sortable(side int, table string) string {
+	if f.column[before].Type == f.column[after].Type {
+		return duck.ToValue(f.column[side], f.on(side, table))
+	}
+	return f.same(side, table)
+}
+
+func isKind(column engines.Column, kinds []engines.Kind) bool { return slices.Contains(kinds, column.Kind()) }
+
+// commonDecimal is a type that holds every value of two exact types, or "" if there is none.
+func commonDecimal(a, b engines.Column) string {
+	whole, decimals := 0, 0
+	for _, column := range []engines.Column{a, b} {
+		precision, scale, isDecimal := duck.DecimalShape(column)
+		switch {
+		case duck.StoredAsText(column):
+			return ""
+		case !isDecimal:
+			precision = 20
+		}
+		whole, decimals = max(whole, precision-scale), max(decimals, scale)
+	}
+	if whole+decimals > 38 {
+		return ""
+	}
+	return fmt.Sprintf("DECIMAL(%d,%d)", whole+decimals, decimals)
+}

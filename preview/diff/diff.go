@@ -1,0 +1,211 @@
+// Package diff compares two bags of rows in DuckDB: it cancels the rows that are the same, and pairs the rest by key.
+package diff
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+
+	"lookback/engines"
+	"lookback/preview/duck"
+)
+
+// Input is what to compare.
+type Input struct {
+	// Before and After differ as the two snapshots do. They may leave out rows that both have.
+	Before, After duck.Relation
+	// AfterRows is the number of rows in the whole later snapshot.
+	AfterRows int64
+	// Sample gives some of each whole snapshot's rows, to suggest a key from. Nil means the first of Before and After.
+	Sample func(ctx context.Context) (before, after duck.Relation, err error)
+	// SampleIsWhole is whether Sample gives every row, cheaply. A key that an unchanged row repeats is then noticed too.
+	SampleIsWhole bool
+}
+
+// SampleRows is how many rows a key is suggested from, where they are at hand.
+const SampleRows = 100_000
+
+// Options says how to compare.
+type Options struct {
+	// Key is the key given. Without one, SavedKey is used if both sides have its columns, and else one is suggested.
+	Key, SavedKey []string
+	NoKey         bool
+	Ignore        []string
+}
+
+// KeySource says where a diff's key came from.
+type KeySource string
+
+// The sources of a key.
+const (
+	KeyGiven     KeySource = "given"
+	KeySaved     KeySource = "saved"
+	KeySuggested KeySource = "suggested"
+	KeyNone      KeySource = "none"
+)
+
+// Summary is a diff without its rows. The counts cover every row.
+type Summary struct {
+	Key       []string  `json:"key"`
+	KeySource KeySource `json:"key_source"`
+	// KeyRepeats is whether some differing row shares its key with another row.
+	KeyRepeats bool     `json:"key_repeats"`
+	Added      int64    `json:"added"`
+	Removed    int64    `json:"removed"`
+	Changed    int64    `json:"changed"`
+	Unchanged  int64    `json:"unchanged"`
+	Columns    []Column `json:"columns"`
+	Warnings   []string `json:"warnings"`
+}
+
+// DifferingRows counts the rows that the diff lists.
+func (s Summary) DifferingRows() int64 { return s.Added + s.Removed + s.Changed }
+
+// ColumnsDiffer is whether a column that is not ignored was added, removed or retyped.
+func (s Summary) ColumnsDiffer() bool {
+	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Status != ColumnSame && !c.Ignored })
+}
+
+// Differs is whether the two sides differ at all.
+func (s Summary) Differs() bool { return s.DifferingRows() > 0 || s.ColumnsDiffer() }
+
+// Diff is a finished comparison. It holds its own rows, in the Work that made it, and is safe for concurrent use.
+type Diff struct {
+	Summary
+
+	work   *duck.Work
+	fields []field
+	key    []int
+	// rest is what is left of each side after cancelling.
+	rest [2]duck.Bag
+	// pairs is a table of b_rid, a_rid, change, the order o0, o1, ..., and whether each column differs, as d0, d1, ...
+	pairs      string
+	orderTerms int
+
+	mu      sync.Mutex
+	ordered map[string]string
+}
+
+// Compare works out a diff, which lasts until the work is closed.
+func Compare(ctx context.Context, work *duck.Work, input Input, options Options) (*Diff, error) {
+	d := &Diff{work: work, ordered: map[string]string{}}
+	if err := d.matchColumns(input.Before.Columns, input.After.Columns, options.Ignore); err != nil {
+		return nil, err
+	}
+	if err := d.takeKey(options); err != nil {
+		return nil, err
+	}
+	engines.Report(ctx, engines.Say("Comparing rows"), 0, 0)
+	if err := d.cancel(ctx, input); err != nil {
+		return nil, err
+	}
+	sample := sync.OnceValues(func() ([2]duck.Relation, error) { return input.sample(ctx) })
+	if d.key == nil && !options.NoKey {
+		if err := d.suggestKey(ctx, sample); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.pair(ctx); err != nil {
+		return nil, err
+	}
+	if input.SampleIsWhole && d.key != nil && !d.KeyRepeats && d.DifferingRows() > 0 {
+		if err := d.findRepeatsIn(ctx, sample); err != nil {
+			return nil, err
+		}
+	}
+	if d.KeyRepeats {
+		d.warn(engines.Say("The key %s is not unique. Identical rows cancel first, and the rest are paired in order of their values.",
+			engines.QuoteList(d.Key, 10)))
+	}
+	d.Unchanged = input.AfterRows - d.Added - d.Changed
+	return d, d.sumChanges(ctx)
+}
+
+func (in Input) sample(ctx context.Context) (sides [2]duck.Relation, err error) {
+	if in.Sample != nil {
+		sides[before], sides[after], err = in.Sample(ctx)
+		return sides, err
+	}
+	return [2]duck.Relation{firstRows(in.Before), firstRows(in.After)}, nil
+}
+
+func (d *Diff) warn(warning string) { d.Warnings = append(d.Warnings, warning) }
+
+func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, ignore []string) error {
+	d.Columns, d.Warnings = CompareColumns(beforeColumns, afterColumns), []string{}
+	for _, pair := range engines.MatchColumns(beforeColumns, afterColumns) {
+		f := field{position: [2]int{pair.Before, pair.After}}
+		for side, columns := range [2][]engines.Column{beforeColumns, afterColumns} {
+			if f.position[side] >= 0 {
+				f.column[side] = columns[f.position[side]]
+			}
+		}
+		d.fields = append(d.fields, f)
+	}
+	for _, name := range ignore {
+		i, err := d.findColumn(name)
+		if err != nil {
+			return err
+		}
+		d.Columns[i].Ignored = true
+	}
+	for i, column := range d.Columns {
+		if column.NameBefore != "" {
+			d.warn(engines.Say("Column %q was renamed %q. Its values are still compared.", column.NameBefore, column.Name))
+		}
+		if column.Compared() && (d.fields[i].column[before].Inexact || d.fields[i].column[after].Inexact) {
+			d.warn(engines.Say("Column %q cannot be read exactly, so a change in it can go unseen.", column.Name))
+		}
+	}
+	if len(d.compared()) == 0 {
+		d.warn(engines.Say("There is no column to compare rows on, so every row counts as removed or added."))
+	}
+	return nil
+}
+
+func (d *Diff) findColumn(name string) (int, error) {
+	named := make([]engines.Column, len(d.Columns))
+	for i, column := range d.Columns {
+		named[i].Name = column.Name
+	}
+	return engines.FindColumn(named, name)
+}
+
+// compared lists the positions of the columns that rows are compared on.
+func (d *Diff) compared() []int {
+	var positions []int
+	for i, column := range d.Columns {
+		if column.Compared() {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+// sameOn lists the given columns of one side as values to compare.
+func (d *Diff) sameOn(positions []int, side int, table string) []string {
+	values := make([]string, len(positions))
+	for i, position := range positions {
+		values[i] = d.fields[position].same(side, table)
+	}
+	return values
+}
+
+func (d *Diff) cancel(ctx context.Context, input Input) (err error) {
+	sides := [2]duck.Side{{Rows: input.Before}, {Rows: input.After}}
+	for side := range sides {
+		if sides[side].Same = d.sameOn(d.compared(), side, ""); len(sides[side].Same) == 0 {
+			sides[side].Same = []string{strconv.Itoa(side)}
+		}
+	}
+	if d.rest[before], d.rest[after], err = d.work.Surplus(ctx, sides[before], sides[after]); err != nil {
+		return err
+	}
+	for side := range d.rest {
+		if d.rest[side].Relation, err = d.work.Keep(ctx, d.rest[side].Relation); err != nil {
+			return err
+		}
+	}
+	return nil
+}

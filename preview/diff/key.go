@@ -1,0 +1,165 @@
+package diff
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lookback/engines"
+	"lookback/preview/duck"
+)
+
+// takeKey settles on the given key or the saved one, if there is one.
+func (d *Diff) takeKey(options Options) error {
+	d.Key, d.KeySource = []string{}, KeyNone
+	switch {
+	case options.NoKey && len(options.Key) > 0:
+		return engines.Errorf(engines.BadInput, "a diff has a key or none; ask for one of the two")
+	case options.NoKey:
+	case len(options.Key) > 0:
+		return d.useKey(options.Key, KeyGiven)
+	case len(options.SavedKey) > 0:
+		if d.useKey(options.SavedKey, KeySaved) != nil {
+			d.warn(engines.Say("The saved key %s is not among the compared columns, so it was not used.", engines.QuoteList(options.SavedKey, 10)))
+		}
+	}
+	return nil
+}
+
+func (d *Diff) useKey(names []string, source KeySource) error {
+	var key []int
+	for _, name := range names {
+		i, err := d.findColumn(name)
+		switch {
+		case err != nil:
+			return err
+		case d.Columns[i].Ignored:
+			return engines.Errorf(engines.BadInput, "column %q cannot be both the key and ignored; drop one of the two", name)
+		case !d.Columns[i].Compared():
+			return engines.Errorf(engines.BadInput, "column %q is only on one side, so it cannot be the key; choose another", name)
+		case !slices.Contains(key, i):
+			key = append(key, i)
+		}
+	}
+	d.setKey(key, source)
+	return nil
+}
+
+func (d *Diff) setKey(key []int, source KeySource) {
+	d.key, d.KeySource = key, source
+	for _, i := range key {
+		d.Columns[i].Key = true
+		d.Key = append(d.Key, d.Columns[i].Name)
+	}
+}
+
+func firstRows(rows duck.Relation) duck.Relation {
+	return duck.Relation{Columns: rows.Columns, SQL: fmt.Sprintf("SELECT * FROM (%s) LIMIT %d", rows.SQL, SampleRows)}
+}
+
+var keyLikeName = regexp.MustCompile(`(?i)(^|[^a-z])(id|uuid|code|c[oó]digo|cod|sku|symbol|ref|no|nr|num|number)$|key$|(?-i:[a-z]I[dD]$)`)
+
+// keyCandidates lists what could be a key, the likeliest first: single columns, then pairs and triples of the first few.
+func (d *Diff) keyCandidates() [][]int {
+	var named, others []int
+	for _, i := range d.compared() {
+		column := d.fields[i].column[after]
+		_, scale, _ := duck.DecimalShape(column)
+		switch kind := column.Kind(); {
+		case scale > 0, kind == engines.KindFloat, kind == engines.KindBoolean, kind == engines.KindJSON, kind == engines.KindNested:
+		case keyLikeName.MatchString(column.Name):
+			named = append(named, i)
+		default:
+			others = append(others, i)
+		}
+	}
+	// A column called like an id is likeliest, then the first; a later one may be a measure that is unique by chance.
+	likely := named[:min(len(named), 8)]
+	if len(others) > 0 && others[0] == d.compared()[0] {
+		likely, others = append(slices.Clone(likely), others[0]), others[1:]
+	}
+	others = others[:min(len(others), 8)]
+	all := slices.Concat(likely, others)
+	return slices.Concat(choose(likely, 1), choose(likely[:min(len(likely), 5)], 2), choose(others, 1),
+		choose(all[:min(len(all), 4)], 2), choose(all[:min(len(all), 4)], 3))
+}
+
+// choose lists the ways to pick n of the columns, each in table order.
+func choose(columns []int, n int) [][]int {
+	if n == 0 {
+		return [][]int{nil}
+	}
+	var ways [][]int
+	for i, first := range columns {
+		for _, rest := range choose(columns[i+1:], n-1) {
+			ways = append(ways, slices.Sorted(slices.Values(append([]int{first}, rest...))))
+		}
+	}
+	return ways
+}
+
+// suggestKey takes the likeliest candidate that tells apart the sampled and the differing rows of each side.
+// Rows that are wholly equal count once, so that a doubled load does not hide the key.
+func (d *Diff) suggestKey(ctx context.Context, sample func() ([2]duck.Relation, error)) error {
+	candidates := d.keyCandidates()
+	if len(candidates) == 0 {
+		return nil
+	}
+	sides, err := sample()
+	if err != nil {
+		return err
+	}
+	var parts []string
+	for side, rows := range sides {
+		values := duck.List(len(candidates), func(i int) string {
+			return fmt.Sprintf("%s AS k%d", keyHash(d.sameOn(candidates[i], side, "")), i)
+		})
+		parts = append(parts, fmt.Sprintf("SELECT %d AS side, hash(%s) AS whole, %s FROM ((%s) UNION ALL (%s))",
+			side, duck.SortKey(d.sameOn(d.compared(), side, "")), values, rows.SQL, firstRows(d.rest[side].Relation).SQL))
+	}
+	table, err := d.work.Table(ctx, strings.Join(parts, " UNION ALL "))
+	if err != nil {
+		return err
+	}
+	defer d.work.Drop(table)
+	for i, candidate := range candidates {
+		if len(candidate) == len(d.compared()) && len(candidate) > 1 {
+			continue // it would leave no column to change
+		}
+		clashes, err := d.work.Int(ctx, fmt.Sprintf(
+			"SELECT count(*) FROM (SELECT 1 FROM %s GROUP BY side, k%[2]d HAVING k%[2]d IS NULL OR min(whole) <> max(whole))", table, i))
+		if err != nil {
+			return err
+		}
+		if clashes == 0 {
+			d.setKey(candidate, KeySuggested)
+			break
+		}
+	}
+	return nil
+}
+
+// keyHash is NULL where a part is. 64 bits are enough here: a collision only loses a suggestion.
+func keyHash(parts []string) string {
+	return "CASE WHEN " + strings.Join(parts, " IS NOT NULL AND ") + " IS NOT NULL THEN hash(" + duck.SortKey(parts) + ") END"
+}
+
+// keyOf is one side's key as a single value.
+func (d *Diff) keyOf(side int, table string) string { return duck.SortKey(d.sameOn(d.key, side, table)) }
+
+// findRepeatsIn looks in the whole snapshots for the keys of differing rows.
+func (d *Diff) findRepeatsIn(ctx context.Context, sample func() ([2]duck.Relation, error)) error {
+	sides, err := sample()
+	if err != nil {
+		return err
+	}
+	repeats, err := d.work.Int(ctx, fmt.Sprintf(`
+		SELECT count(*) FROM (
+			SELECT 1 FROM (SELECT 0 AS side, %[1]s AS k FROM (%[3]s) UNION ALL SELECT 1, %[2]s FROM (%[4]s))
+			WHERE k IN (SELECT %[1]s FROM (%[5]s) UNION ALL SELECT %[2]s FROM (%[6]s)) GROUP BY side, k HAVING count(*) > 1)`,
+		d.keyOf(before, ""), d.keyOf(after, ""), sides[before].SQL, sides[after].SQL, d.rest[before].SQL, d.rest[after].SQL))
+	d.KeyRepeats = repeats > 0
+	return err
+}

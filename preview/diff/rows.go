@@ -1,0 +1,161 @@
+package diff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lookback/engines"
+	"lookback/preview/duck"
+)
+
+// Row is one differing row. Its cells line up with the diff's Columns; a column that a side lacks is NULL there.
+type Row struct {
+	Change Change
+	// Before is nil for an added row, and After for a removed one.
+	Before, After []engines.Cell
+	// Differs marks the changed cells of a changed row.
+	Differs []bool
+}
+
+// Filter chooses some of a diff's rows. The zero value chooses all.
+type Filter struct {
+	// Changes, unless empty, lists the kinds of row to show.
+	Changes []Change
+	// Column, if set, keeps the changed rows in which that column differs.
+	Column *string
+}
+
+func (d *Diff) condition(filter Filter) (where string, count int64, err error) {
+	var kinds []string
+	for change, rows := range map[Change]int64{Added: d.Added, Removed: d.Removed, Changed: d.Changed} {
+		if len(filter.Changes) == 0 || slices.Contains(filter.Changes, change) {
+			kinds, count = append(kinds, duck.Literal(string(change))), count+rows
+		}
+	}
+	slices.Sort(kinds)
+	if filter.Column == nil {
+		return "change IN (" + strings.Join(append(kinds, "NULL"), ", ") + ")", count, nil
+	}
+	i, err := d.findColumn(*filter.Column)
+	if err != nil || d.Columns[i].Changed == 0 || !slices.Contains(kinds, duck.Literal(string(Changed))) {
+		return "false", 0, err
+	}
+	return differs(i), d.Columns[i].Changed, nil
+}
+
+// Count counts the rows that a filter chooses.
+func (d *Diff) Count(filter Filter) (int64, error) {
+	_, count, err := d.condition(filter)
+	return count, err
+}
+
+// Page returns some of the rows that a filter chooses, in order of their keys.
+func (d *Diff) Page(ctx context.Context, filter Filter, offset, limit int64) ([]Row, error) {
+	where, count, err := d.condition(filter)
+	if err != nil || offset >= count || limit <= 0 {
+		return []Row{}, err
+	}
+	limit = min(limit, count-offset)
+	chosen := fmt.Sprintf("SELECT *, row_number() OVER (ORDER BY %[3]s) AS place FROM (SELECT * FROM %[1]s WHERE %[2]s ORDER BY %[3]s LIMIT %[4]d)",
+		d.pairs, where, d.order(), limit)
+	if offset > 0 {
+		table, err := d.inOrder(ctx, where)
+		if err != nil {
+			return nil, err
+		}
+		chosen = fmt.Sprintf("SELECT *, rowid AS place FROM %s WHERE rowid >= %d AND rowid < %d", table, offset, offset+limit)
+	}
+	lines, err := d.work.Cells(ctx, d.withValues(chosen))
+	rows := make([]Row, len(lines))
+	for i, line := range lines {
+		rows[i] = d.decode(line)
+	}
+	return rows, err
+}
+
+// Each visits every row that a filter chooses, in order, without holding them all. A row is valid during its call.
+func (d *Diff) Each(ctx context.Context, filter Filter, visit func(Row) error) error {
+	where, _, err := d.condition(filter)
+	if err != nil {
+		return err
+	}
+	table, err := d.inOrder(ctx, where)
+	if err != nil {
+		return err
+	}
+	lines, err := d.work.Stream(ctx, make([]engines.Column, 2+2*len(d.Columns)), d.withValues("SELECT *, rowid AS place FROM "+table))
+	if err != nil {
+		return err
+	}
+	defer lines.Close()
+	for lines.Next() {
+		if err := visit(d.decode(lines.Row())); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+func (d *Diff) order() string {
+	terms := make([]string, d.orderTerms)
+	for i := range terms {
+		terms[i] = fmt.Sprintf("o%d", i)
+	}
+	return strings.Join(append(terms, "b_rid", "a_rid"), ", ")
+}
+
+// inOrder returns a table of the pairs that meet a condition, made once, whose rowid is their place.
+func (d *Diff) inOrder(ctx context.Context, where string) (string, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if table, ok := d.ordered[where]; ok {
+		return table, nil
+	}
+	table, err := d.work.Table(ctx, fmt.Sprintf("SELECT * FROM %s WHERE %s ORDER BY %s", d.pairs, where, d.order()))
+	if err == nil {
+		d.ordered[where] = table
+	}
+	return table, err
+}
+
+// withValues selects, for the chosen pairs: the change, a mask of the cells that differ, and both sides as text.
+func (d *Diff) withValues(chosen string) string {
+	mask := []string{"''"}
+	for _, i := range d.changeable() {
+		mask = append(mask, "CAST(CAST(p."+differs(i)+" AS TINYINT) AS VARCHAR)")
+	}
+	values := []string{"p.change", "concat(" + strings.Join(mask, ", ") + ")"}
+	for side, table := range [2]string{"b.", "a."} {
+		for _, f := range d.fields {
+			if f.position[side] < 0 {
+				values = append(values, "CAST(NULL AS VARCHAR)")
+			} else {
+				values = append(values, duck.ToText(f.column[side], f.on(side, table)))
+			}
+		}
+	}
+	return fmt.Sprintf(`WITH p AS MATERIALIZED (%s) SELECT %s FROM p
+		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT b_rid FROM p)) b ON b.rid = p.b_rid
+		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT a_rid FROM p)) a ON a.rid = p.a_rid ORDER BY p.place`,
+		chosen, strings.Join(values, ", "), d.rest[before].SQL, d.rest[after].SQL)
+}
+
+func (d *Diff) decode(line []engines.Cell) Row {
+	width := len(d.Columns)
+	row := Row{Change: Change(line[0].Text), Differs: make([]bool, width)}
+	if row.Change != Added {
+		row.Before = line[2 : 2+width]
+	}
+	if row.Change != Removed {
+		row.After = line[2+width:]
+	}
+	for n, i := range d.changeable() {
+		row.Differs[i] = line[1].Text[n] == '1'
+	}
+	return row
+}
+
+// Rest is the rows of each side that have no equal on the other.
+func (d *Diff) Rest() (removed, added duck.Bag) { return d.rest[before], d.rest[after] }
