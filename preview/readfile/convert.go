@@ -2,12 +2,9 @@ package readfile
 
 import (
 	"context"
-	"errors"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"lookback/engines"
 	"lookback/preview/duck"
@@ -30,7 +27,7 @@ func (s *survey) read(ctx context.Context, request Request, limit int64) (*File,
 	if err != nil {
 		return nil, err
 	}
-	rows := &converted{body: records, emptyIsNull: emptyIsNull, left: -1, row: make([]engines.Cell, len(plans))}
+	rows := &converted{body: records, emptyIsNull: emptyIsNull, left: -1}
 	if limit < s.rows {
 		rows.left = limit
 	}
@@ -38,6 +35,7 @@ func (s *survey) read(ctx context.Context, request Request, limit int64) (*File,
 		rows.columns = append(rows.columns, c.Column)
 		rows.converters = append(rows.converters, converter{position: c.position, spell: c.speller(), text: c.Type == textType})
 	}
+	rows.ahead = newReadAhead(rows.fill)
 	relation, count, err := s.work.Stage(ctx, rows)
 	if s.in.unchanged() != nil || err == nil && count != limit {
 		return nil, errChanged()
@@ -54,63 +52,6 @@ func (s *survey) read(ctx context.Context, request Request, limit int64) (*File,
 	return &File{Relation: relation, Rows: s.rows, Guesses: planner.guesses, Notes: planner.notes, Habits: planner.habits}, nil
 }
 
-// speller writes a value as DuckDB does, if it is of the column's kind.
-type speller func(text string, kind fieldKind) (string, bool)
-
-func (c plan) speller() speller {
-	as := engines.Column{Type: c.spelling}
-	switch {
-	case c.spelling == "":
-		return nil
-	case as.Numeric():
-		return c.spellNumber(as.Kind() == engines.KindFloat, as.Kind() == engines.KindInteger && c.Type != textType)
-	case as.Kind() == engines.KindBoolean:
-		return func(text string, _ fieldKind) (string, bool) { return parseBoolean(text) }
-	}
-	return c.spellDate
-}
-
-func (c plan) spellNumber(float, integer bool) speller {
-	return func(text string, kind fieldKind) (string, bool) {
-		m := c.mark
-		if kind == typedNumber {
-			m = point
-		}
-		n, ok := parseNumber(text, m)
-		switch {
-		case !ok && float:
-			return floatWord(text)
-		case !ok || n.doubtful && c.Type == textType:
-			return "", false
-		case len(n.whole) == len(text) && allDigits(text):
-			return text, true
-		case integer:
-			n.fraction, n.negative = "", n.negative && n.whole != ""
-		case m == point && !n.styled && isDigit(text[0]) && !strings.ContainsAny(text, "eE"):
-			return text, true
-		}
-		return n.String(), true
-	}
-}
-
-func (c plan) spellDate(text string, _ fieldKind) (string, bool) {
-	if c.spelling == "DATE" && len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' && isDigit(text[5]) {
-		return text, true
-	}
-	d, ok := parseDate(text)
-	if !ok {
-		return "", false
-	}
-	moment, ok := d.moment(c.order)
-	switch {
-	case isZoned(c.spelling) || d.zoned:
-		return moment.Format("2006-01-02 15:04:05.999999999-07"), ok
-	case c.spelling == "DATE" && d.clock == 0:
-		return moment.Format(time.DateOnly), ok
-	}
-	return moment.Format("2006-01-02 15:04:05.999999999"), ok
-}
-
 type converter struct {
 	position int
 	spell    speller
@@ -119,45 +60,55 @@ type converter struct {
 
 // converted is a file's rows as engines.Rows.
 type converted struct {
-	*body
+	body        *body
 	columns     []engines.Column
 	converters  []converter
 	emptyIsNull bool
 	// left counts down to the end of a preview. It is negative for a whole file.
-	left int64
-	row  []engines.Cell
-	err  error
+	left  int64
+	ahead *readAhead
+	// row and rest are the current batch's cells.
+	row, rest []engines.Cell
+	err       error
 }
 
 func (r *converted) Columns() []engines.Column { return r.columns }
 func (r *converted) Row() []engines.Cell       { return r.row }
+func (r *converted) Err() error                { return r.err }
 
-func (r *converted) Err() error {
-	if errors.Is(r.err, io.EOF) {
-		return nil
-	}
-	return r.err
+func (r *converted) Close() error {
+	r.ahead.stop()
+	return r.body.Close()
 }
 
 func (r *converted) Next() bool {
-	if r.left == 0 || r.err != nil {
+	if r.left == 0 {
 		return false
 	}
 	r.left--
-	var row *record
-	for row == nil || r.survey.repeatsHeader(row) {
-		if row, r.err = r.next(); r.err != nil {
+	for len(r.rest) == 0 {
+		b := r.ahead.next()
+		if b == nil {
 			return false
 		}
+		r.rest, r.err = b.cells, b.failure()
 	}
-	for i, c := range r.converters {
-		var f field
-		if c.position < len(row.fields) {
-			f = row.fields[c.position]
-		}
-		r.row[i] = r.convert(c, f)
-	}
+	r.row, r.rest = r.rest[:len(r.columns)], r.rest[len(r.columns):]
 	return true
+}
+
+func (r *converted) fill(b *batch) {
+	b.fill(r.body.next, len(r.columns))
+	for row := range b.lines {
+		fields := b.record(row)
+		for _, c := range r.converters {
+			var f field
+			if c.position < len(fields) {
+				f = fields[c.position]
+			}
+			b.cells = append(b.cells, r.convert(c, f))
+		}
+	}
 }
 
 func (r *converted) convert(c converter, f field) engines.Cell {

@@ -29,13 +29,13 @@ type date struct {
 }
 
 // shortYear is whether the year has two digits, which leaves its place and its century open.
-func (d date) shortYear() bool { return d.widths[0] != 4 && d.widths[2] != 4 }
+func (d *date) shortYear() bool { return d.widths[0] != 4 && d.widths[2] != 4 }
 
 // iso is whether the date reads the same in every order.
-func (d date) iso() bool { return d.widths[0] == 4 }
+func (d *date) iso() bool { return d.widths[0] == 4 }
 
 // civil gives the year, month and day in one order, if they are on the calendar.
-func (d date) civil(o order) (year, month, day int, ok bool) {
+func (d *date) civil(o order) (year, month, day int, ok bool) {
 	switch {
 	case d.iso():
 		o = yearFirst
@@ -58,7 +58,7 @@ func (d date) civil(o order) (year, month, day int, ok bool) {
 }
 
 // moment gives the date in UTC.
-func (d date) moment(o order) (time.Time, bool) {
+func (d *date) moment(o order) (time.Time, bool) {
 	year, month, day, ok := d.civil(o)
 	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Add(d.clock - d.offset), ok
 }
@@ -70,6 +70,11 @@ func parseDate(text string) (d date, ok bool) {
 		return d, false
 	}
 	d.named = -1
+	if len(text) >= 10 && text[4] == '-' && text[7] == '-' && allDigits(text[:4]) && allDigits(text[5:7]) && digitsAt(text[8:]) == 2 {
+		d.parts, d.widths = [3]int{atoi(text[:4]), atoi(text[5:7]), atoi(text[8:10])}, [3]int{4, 2, 2}
+		ok = len(text) == 10 || d.takeTime(text[10:])
+		return d, ok
+	}
 	var separators [2]string
 	for i := range d.parts {
 		width := digitsAt(text)
@@ -94,7 +99,8 @@ func parseDate(text string) (d date, ok bool) {
 	if d.named < 0 && (separators[0] != separators[1] || !strings.Contains("-/.", separators[0])) {
 		return d, false
 	}
-	return d, text == "" || d.takeTime(text)
+	ok = text == "" || d.takeTime(text)
+	return d, ok
 }
 
 func dateSeparator(text string) string {
@@ -134,7 +140,7 @@ func takeMonth(text string) (month int, rest string) {
 	for end < len(text) && (text[end]|0x20-'a' < 26 || text[end] >= 0x80) {
 		end++
 	}
-	if end < 3 || end > len("september") || !isDigit(text[len(text)-1]) && !strings.Contains(text, ":") {
+	if end < 3 || end > len("september") || !strings.ContainsAny(text[end:min(len(text), end+7)], "0123456789") {
 		return 0, text
 	}
 	return months[strings.ToLower(text[:end])], text[end:]

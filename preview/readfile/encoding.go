@@ -143,7 +143,8 @@ func (s *survey) firstLine(ctx context.Context, matches func([]byte) bool, inBul
 	blocks.Split(func(data []byte, atEnd bool) (int, []byte, error) {
 		end := len(data)
 		if !atEnd {
-			end = max(bytes.LastIndexByte(data, '\n'), bytes.LastIndexByte(data, '\r'), bytes.LastIndexByte(data, '}')) + 1
+			// An array of JSON objects may be all on one line.
+			end = bytes.LastIndexAny(data, "\n\r}") + 1
 		}
 		if end == 0 {
 			return 0, nil, nil

@@ -89,7 +89,7 @@ func FuzzDate(f *testing.F) {
 				require.True(t, want.Equal(moment), moment)
 			}
 		}
-		spelt, _ := plan{spelling: zonedType}.spellDate(text, bare)
+		spelt, _ := (&plan{spelling: zonedType}).spellDate(text, bare)
 		again, err := time.Parse("2006-01-02 15:04:05-07", spelt)
 		require.NoError(t, err)
 		require.True(t, again.Equal(moment))
@@ -129,7 +129,7 @@ func readsOrRefuses(t *testing.T, db *duck.DB, content []byte, existing string) 
 		require.Equal(t, engines.BadInput, engines.CodeOf(err), err)
 		return
 	}
-	rows, err := work.Cells(t.Context(), "SELECT CAST("+duck.Digest(duck.Exact(file.Relation.Columns))+" AS VARCHAR) FROM ("+file.Relation.SQL+")")
+	rows, err := work.Cells(t.Context(), "SELECT CAST("+duck.Digest(append(duck.Exact(file.Relation.Columns), "''"))+" AS VARCHAR) FROM ("+file.Relation.SQL+")")
 	require.NoError(t, err)
 	require.Len(t, rows, int(file.Rows))
 }

@@ -19,8 +19,13 @@ type tally struct {
 
 func (t *tally) add(line int64, text string) {
 	if t.count++; t.count == 1 {
-		t.first = example{line: line, text: strings.Clone(excerpt(text))}
+		t.keep(line, text)
 	}
+}
+
+// keep is apart so that add is inlined.
+func (t *tally) keep(line int64, text string) {
+	t.first = example{line: line, text: strings.Clone(excerpt(text))}
 }
 
 // profile sums up every value of a column, under each way of reading it.
@@ -111,6 +116,11 @@ func (p *profile) addWord(text string, kind fieldKind) bool {
 }
 
 func (p *profile) addNumber(text string, kind fieldKind, line int64) bool {
+	if c := text[0]; c > '9' && c < 0x80 {
+		p.numbers[point].misfit.add(line, text)
+		p.numbers[comma].misfit.add(line, text)
+		return false
+	}
 	var read [2]number
 	var ok [2]bool
 	read[point], ok[point] = parseNumber(text, point)
@@ -154,9 +164,9 @@ func (p *numberProfile) add(n *number) {
 	if len(n.whole) > len(*largest) || len(n.whole) == len(*largest) && n.whole > string(*largest) {
 		*largest = append((*largest)[:0], n.whole...)
 	}
-	// A float holds any 6 digits, and a double any 15.
+	// A float holds any 6 digits and any whole number of 7, and a double any 15 digits.
 	digits := len(n.whole) + len(n.fraction)
-	p.notFloat = p.notFloat || digits > 6 && !n.survivesFloat(32)
+	p.notFloat = p.notFloat || digits > 6 && (digits > 7 || n.fraction != "") && !n.survivesFloat(32)
 	p.notDouble = p.notDouble || digits > 15 && !n.survivesFloat(64)
 }
 
@@ -164,10 +174,12 @@ func (p *numberProfile) wholeDigits() int { return max(len(p.largest[0]), len(p.
 
 func (p *profile) addDate(d date, text string, line int64) {
 	var first [3]int
-	var readings int
-	var differ bool
+	var readings, year, month, day int
+	var differ, ok bool
 	for o := range p.dates {
-		year, month, day, ok := d.civil(order(o))
+		if o == 0 || !d.iso() {
+			year, month, day, ok = d.civil(order(o))
+		}
 		if !ok {
 			p.dates[o].misfit.add(line, text)
 			continue
