@@ -2,6 +2,7 @@ package readfile
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"lookback/engines"
@@ -84,18 +85,11 @@ func soleReading(shown []string, habit string) string {
 }
 
 // chooseMark settles a column's decimal mark: by the option, the column, the rest of the file, then earlier files.
-func (p *planner) chooseMark(c *plan) *question {
+func (p *planner) chooseMark(c *plan, as engines.Column) *question {
 	given, possible := p.survey.options.Decimal, c.marks()
 	chosen := cmp.Or(given, possible[0])
 	if given == "" && len(possible) > 1 && c.twoNumbers.count > 0 {
-		chosen = p.habits.Decimal
-		// Commas between fields speak for a decimal point in 1.234.
-		if p.survey.pointIsUsual && c.numbers[point].scale > 0 && c.numbers[comma].scale == 0 {
-			if chosen = markNames[point]; p.habits.Decimal == markNames[comma] || len(p.shownMarks) > 1 {
-				chosen = ""
-			}
-		}
-		if chosen == "" {
+		if chosen = p.likelyMark(c, as); chosen == "" {
 			return &question{option: "decimal", choices: possible, value: c.twoNumbers.first}
 		}
 	}
@@ -109,6 +103,28 @@ func (p *planner) chooseMark(c *plan) *question {
 	return nil
 }
 
+// likelyMark is the decimal mark for a column that has only values such as 1.234, if the evidence agrees on one.
+func (p *planner) likelyMark(c *plan, as engines.Column) string {
+	// Commas between fields speak for a decimal point.
+	if p.survey.pointIsUsual && c.numbers[point].scale > 0 && c.numbers[comma].scale == 0 {
+		if p.habits.Decimal == markNames[comma] || len(p.shownMarks) > 1 {
+			return ""
+		}
+		return markNames[point]
+	}
+	m := slices.Index(markNames[:], p.habits.Decimal)
+	if m < 0 || as.Kind() == engines.KindInteger && c.numbers[m].neededScale > 0 && c.numbers[1-m].neededScale == 0 {
+		return ""
+	}
+	read, _ := parseNumber(c.twoNumbers.first.text, mark(m))
+	p.noteLikely(c, c.twoNumbers.first.text, read.String(), "decimal")
+	return markNames[m]
+}
+
+func (p *planner) noteLikely(c *plan, written, read, option string) {
+	p.note(engines.Say("In column %q, %s was read as %s, going by the other columns or the earlier files. If that is wrong, use --%s.", c.Name, written, read, option))
+}
+
 // chooseOrder settles the order of a column's dates, as chooseMark does its decimal mark.
 func (p *planner) chooseOrder(c *plan) *question {
 	given, possible := p.survey.options.DateFormat, c.orders()
@@ -120,6 +136,9 @@ func (p *planner) chooseOrder(c *plan) *question {
 		if chosen = p.habits.DateFormat; !slices.Contains(possible, chosen) {
 			return &question{option: "date-format", choices: possible, value: c.twoDates.first}
 		}
+		d, _ := parseDate(c.twoDates.first.text)
+		year, month, day, _ := d.civil(order(slices.Index(orderNames[:], chosen)))
+		p.noteLikely(c, c.twoDates.first.text, fmt.Sprintf("%04d-%02d-%02d", year, month, day), "date-format")
 	}
 	c.order = order(slices.Index(orderNames[:], chosen))
 	if !slices.Contains(possible, chosen) {

@@ -154,6 +154,7 @@ func TestJSON(t *testing.T) {
 		"broken line":     {content: "{\"a\":1}\n\n{\"a\":x}\n", refusal: "line 3 is not valid JSON"},
 		"cut short":       {content: "{\"a\":1}\n{\"a\":", refusal: "line 2 is never closed"},
 		"cut array":       {content: `[{"a":1}`, refusal: "never closed"},
+		"cut at a comma":  {content: `[{"a":1},`, refusal: "never closed"},
 		"after the array": {content: "[{\"a\":1}]\n[{\"a\":2}]", refusal: "line 2 goes on"},
 		"stray bracket":   {content: "{\"a\":1}\n]\n{\"a\":2}", refusal: "line 2"},
 		"not an object":   {content: "{\"a\":1}\n7\n", refusal: "line 2 holds \"7\""},

@@ -65,8 +65,8 @@ func (o *objectReader) each(from io.Reader, emit func(*record) error) error {
 	_, err := decoder.Token()
 	if inArray && err == nil {
 		_, err = decoder.Token()
-	} else if inArray && errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
+	} else if inArray {
+		return lines.explain(decoder, err)
 	}
 	if !errors.Is(err, io.EOF) {
 		return lines.explain(decoder, err)
@@ -198,7 +198,7 @@ func (c *lineCounter) explain(decoder *json.Decoder, err error) error {
 	line := c.advance(c.offset + int64(len(c.pending)-len(bytes.TrimLeft(c.pending, ", \t\r\n"))))
 	var syntax *json.SyntaxError
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return engines.Errorf(engines.BadInput, "the JSON at line %d is never closed, so the file is cut short; get it again", line)
 	case errors.As(err, &syntax):
 		return engines.Errorf(engines.BadInput, "the row at line %d is not valid JSON (%v); correct or remove it", line, err)

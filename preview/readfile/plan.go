@@ -2,6 +2,7 @@ package readfile
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"lookback/engines"
@@ -111,10 +112,12 @@ func (p *planner) infer(c *plan) {
 			p.noteDoubtful(c)
 			return
 		}
-		if q := p.chooseMark(c); q != nil {
+		if q := p.chooseMark(c, engines.Column{}); q != nil {
 			p.leaveOpen(c, q)
 		} else if c.Type = c.numbers[c.mark].numberType(); c.Type == textType {
 			p.note(engines.Say("Column %q was kept as text, because its numbers need more than %d digits.", c.Name, maxDigits))
+		} else if dateName.MatchString(c.Name) {
+			p.noteNumberedDates(c)
 		}
 	case engines.KindDate:
 		if q := p.chooseOrder(c); q != nil {
@@ -136,6 +139,15 @@ func (p *planner) infer(c *plan) {
 	}
 }
 
+var dateName = regexp.MustCompile(`(?i)(^|[ _])(date|data|dt|day|dia|since|desde|until|até)([ _]|$)|[ _](at|em)$`)
+
+// noteNumberedDates points at what may be 20260131, or a spreadsheet's count of days.
+func (p *planner) noteNumberedDates(c *plan) {
+	if digits := c.numbers[c.mark].wholeDigits(); c.kind() == engines.KindDecimal && (digits == 5 || digits == 8) {
+		p.note(engines.Say("Column %q holds numbers. If they are dates, as 20260131 or as a spreadsheet's serial numbers, use --type %q.", c.Name, c.Name+"=date"))
+	}
+}
+
 func (p *planner) noteDoubtful(c *plan) {
 	if p.survey.in.format != formatJSON {
 		p.note(engines.Say("Column %q was kept as text, because its values may be codes or phone numbers. If they are numbers, use --type %q.", c.Name, c.Name+"=number"))
@@ -154,7 +166,7 @@ func (p *planner) read(c *plan, as engines.Column) (misfit tally, err error) {
 	var q *question
 	switch kind := as.Kind(); {
 	case as.Numeric():
-		q = p.chooseMark(c)
+		q = p.chooseMark(c, as)
 		if misfit = c.numbers[c.mark].misfit; kind == engines.KindFloat {
 			misfit.count -= c.floatWords
 		}
@@ -188,6 +200,9 @@ func (p *planner) keep(c *plan, old engines.Column) error {
 	case misfit.count > 0:
 		p.note(engines.Say("Column %q was %s and is now text, because line %d holds %q.", c.Name, old.Type, misfit.first.line, misfit.first.text))
 		p.keepSpelling(c, old.Type)
+		if old.Type == "DATE" || old.Type == "TIMESTAMP" {
+			p.noteNumberedDates(c)
+		}
 		return nil
 	case old.Numeric():
 		// Rows that are replaced need not fit the new type.
@@ -228,7 +243,7 @@ func (p *planner) keepSpelling(c *plan, former string) {
 
 // force reads a column as the type that was asked for.
 func (p *planner) force(c *plan, as engines.Column) error {
-	if !spelledByUs(as) {
+	if !spelledByUs(as) || (as.Type == "DATE" || as.Type == "TIMESTAMP") && c.kind() == engines.KindDecimal {
 		if as.Type != textType {
 			c.wanted = as.Type
 		}

@@ -65,6 +65,9 @@ func TestTypesOfNewColumns(t *testing.T) {
 		"as number":        column("912_345", "BIGINT", "912345").typed("number"),
 		"as double":        column("0,1 NaN", "DOUBLE", "0.1 nan").typed("double"),
 		"as time":          column("9:30", "TIME", "09:30:00").typed("time"),
+		"numbered dates":   column("20260131 46053", "DATE", "2026-01-31 2026-01-31").typed("date"),
+		"serial times":     column("46053,6041666667", "TIMESTAMP", "2026-01-31_14:30:00").typed("timestamp"),
+		"no such number":   column("20260231", "", "").typed("date").refused(`holds "20260231"`),
 		"would round":      column("1,55", "", "").typed("decimal(9, 1)").refused("would round"),
 		"would lose zeros": column("007", "", "").typed("int").refused(`line 2 holds "007"`),
 		"no UUID":          column("7", "", "").typed("uuid").refused(`holds "7"`),
@@ -74,6 +77,7 @@ func TestTypesOfNewColumns(t *testing.T) {
 		"something speaks": {content: "k,v\n\"1,5\",1.234\n", want: table{"k DECIMAL(18,1), v VARCHAR", "1.5|1.234"}, note: "--decimal"},
 		"neighbours settle": {
 			content: "a;b;c;d\n1,50;1.234;31/01/2025;03/04/2025\n",
+			note:    "1.234 was read as 1234",
 			want:    table{"a DECIMAL(18,2), b BIGINT, c DATE, d DATE", "1.50|1234|2025-01-31|2025-04-03"},
 		},
 	})
@@ -100,6 +104,8 @@ func TestLaterLoadsKeepOrWidenTypes(t *testing.T) {
 		"gains a zone":      column("2026-01-31_01:00+01", zoned, "2026-01-31_00:00:00+00").into("TIMESTAMP").noting("UTC"),
 		"list to text":      column("[1.5]", "VARCHAR", "").into("INTEGER[]").noting("now text"),
 		"asks of a number":  column("1.234", "", "").into("BIGINT").refused("--decimal point or --decimal comma"),
+		"serial numbers":    column("46053", "VARCHAR", "").into("DATE").noting(`--type "v=date"`),
+		"signs disagree":    {content: "a;v\n1,5;1,234\n", existing: "v BIGINT", refusal: "ambiguous"},
 		"asks of a date":    column("03/04/2025", "", "").into("DATE").refused("--date-format dmy"),
 	})
 }

@@ -57,17 +57,44 @@ func (s *survey) layOutWorkbook(ctx context.Context, existing []engines.Column) 
 	}
 	// In a sheet, an empty text looks like an empty cell, and is saved to CSV as one.
 	s.emptyIsNull = true
+	best := -1
+	var take func() error
 	for _, sheet := range candidates {
 		sample, err := s.spoolSheet(book, sheet)
 		if err != nil {
 			return damagedWorkbook(err)
 		}
-		if len(sample) > 0 || len(candidates) == 1 {
-			s.tellOfSheet(book, sheet)
-			return s.takeHeader(sample, existing)
+		rank, sure := s.rankSheet(sample, existing)
+		if open, merged := s.open, book.merged; rank > best {
+			best, take = rank, func() error {
+				s.open = open
+				s.tellOfSheet(book.sheetNames(), sheet, merged)
+				return s.takeHeader(sample, existing)
+			}
+		}
+		if sure {
+			break
 		}
 	}
-	return errEmpty()
+	if take == nil {
+		return errEmpty()
+	}
+	return take()
+}
+
+// rankSheet puts a sheet with the table's columns above any other table, and that above a cover sheet.
+func (s *survey) rankSheet(sample []record, existing []engines.Column) (rank int, sure bool) {
+	if len(sample) == 0 {
+		return 0, false
+	}
+	at := s.findHeader(sample, existing)
+	switch {
+	case namesColumns(sample[at], existing):
+		return 3, true
+	case at < len(sample)-1 && sample[at].filled() > 1:
+		return 2, len(existing) == 0
+	}
+	return 1, false
 }
 
 func damagedWorkbook(err error) error {
@@ -97,14 +124,13 @@ func (s *survey) spoolSheet(book *workbook, sheet sheetEntry) (sample []record, 
 	return sample, err
 }
 
-func (s *survey) tellOfSheet(book *workbook, sheet sheetEntry) {
-	names := book.sheetNames()
+func (s *survey) tellOfSheet(names []string, sheet sheetEntry, merged tally) {
 	s.guesses = append(s.guesses, Guess{Option: "sheet", Value: sheet.Name, Given: s.options.Sheet != "", Choices: names})
 	if len(names) > 1 && s.options.Sheet == "" {
 		s.note(engines.Say("Only the sheet %q was read. The workbook has %s; choose with --sheet.", sheet.Name, engines.QuoteList(names, 10)))
 	}
-	if book.merged.count > 0 {
-		s.note(engines.Say("The sheet has merged cells, such as %s. Only the first cell of each holds its value.", book.merged.first.text))
+	if merged.count > 0 {
+		s.note(engines.Say("The sheet has merged cells, such as %s. Only the first cell of each holds its value.", merged.first.text))
 	}
 }
 
