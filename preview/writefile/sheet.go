@@ -186,7 +186,11 @@ func writerFor(column engines.Column) cellWriter {
 		return numberWriter(generalFormat)
 	case kind == engines.KindBoolean:
 		return func(s *sheet, text string, l look) {
-			s.value(` t="b"`, map[string]string{"true": "1", "false": "0"}[text], l, generalFormat)
+			bit := "0"
+			if text == "true" {
+				bit = "1"
+			}
+			s.value(` t="b"`, bit, l, generalFormat)
 		}
 	case kind == engines.KindDate:
 		return timeWriter(time.DateOnly, dateFormat)

@@ -1,0 +1,128 @@
+package bundle
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"lookback/engines"
+	"lookback/preview/duck"
+	"lookback/preview/store"
+	"lookback/preview/writefile"
+)
+
+// Create writes a bundle of the index's snapshots, whose rows are in the given versions.
+// The rows are stored anew: the workspace's own files also hold rows of snapshots that were not chosen.
+func Create(ctx context.Context, db *duck.DB, path string, index Index, versions []*store.Version) error {
+	if len(versions) == 0 || len(versions) > MaxSnapshots {
+		return engines.Errorf(engines.BadInput, "a bundle holds 1 to %s snapshots; name the ones that it should have", engines.Number(MaxSnapshots))
+	}
+	work, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer work.Close()
+	// Nothing collects in this store, so its versions need not stay open.
+	own, err := store.Open(work.File(""), db)
+	if err != nil {
+		return err
+	}
+	index.Format, index.Snapshots = format, slices.Clone(index.Snapshots)
+	var previous, parent *store.Version
+	for i, version := range versions {
+		engines.Report(ctx, engines.Say("Packing snapshots"), int64(i), int64(len(versions)))
+		if parent, err = repack(engines.WithProgress(ctx, func(engines.Progress) {}), own, parent, previous, version); err != nil {
+			return err
+		}
+		parent.Close()
+		if parent.Rows != version.Rows {
+			return engines.Errorf(engines.Damaged, "snapshot %s has %s where %d are recorded; run `lookback check`",
+				engines.ShortID(index.Snapshots[i].ID), engines.RowCount(parent.Rows), version.Rows)
+		}
+		previous, index.Snapshots[i].Version, index.Snapshots[i].Rows = version, parent.ID, parent.Rows
+	}
+	return writefile.Replace(path, func(out io.Writer) error { return pack(ctx, out, own, index) })
+}
+
+// repack stores a version on parent, which has the rows of previous.
+func repack(ctx context.Context, own *store.Store, parent, previous, version *store.Version) (*store.Version, error) {
+	work, err := own.DB().Begin()
+	if err != nil {
+		return nil, err
+	}
+	defer work.Close()
+	if previous != nil && store.Related(previous, version) {
+		removed, added, err := store.Between(previous, version)
+		if err != nil {
+			return nil, err
+		}
+		return own.Edit(ctx, work, parent, removed, added)
+	}
+	rows, err := version.All()
+	if err != nil {
+		return nil, err
+	}
+	rows.SQL = "SELECT * FROM (" + rows.SQL + ") ORDER BY rid"
+	return own.Write(ctx, work, parent, rows)
+}
+
+func pack(ctx context.Context, out io.Writer, own *store.Store, index Index) error {
+	files, err := own.Files(index.versions()...)
+	if err != nil {
+		return err
+	}
+	listed, err := json.MarshalIndent(index, "", "  ")
+	if err != nil {
+		return err
+	}
+	sum := sha256.New()
+	archive := zip.NewWriter(&allButLast{to: io.MultiWriter(out, sum), count: checksumBytes})
+	add := func(name string, content io.Reader) error {
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store, Modified: index.CreatedAt})
+		if err == nil {
+			_, err = io.Copy(entry, content)
+		}
+		return err
+	}
+	if err := add(indexName, strings.NewReader(string(listed))); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		file, err := own.OpenFile(name)
+		if err != nil {
+			return err
+		}
+		err = cmp.Or(add(name, file), file.Close(), ctx.Err())
+		if err != nil {
+			return err
+		}
+	}
+	// The comment is the last thing in an archive. This one only keeps the checksum's place.
+	if err := cmp.Or(archive.SetComment(strings.Repeat("0", checksumBytes)), archive.Close()); err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, hex.EncodeToString(sum.Sum(nil)))
+	return err
+}
+
+// allButLast passes on all but the last count bytes.
+type allButLast struct {
+	to    io.Writer
+	count int
+	held  []byte
+}
+
+func (w *allButLast) Write(data []byte) (int, error) {
+	w.held = append(w.held, data...)
+	ready := max(0, len(w.held)-w.count)
+	_, err := w.to.Write(w.held[:ready])
+	w.held = append(w.held[:0], w.held[ready:]...)
+	return len(data), err
+}

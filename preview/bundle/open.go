@@ -1,0 +1,207 @@
+package bundle
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"lookback/engines"
+	"lookback/preview/duck"
+	"lookback/preview/store"
+)
+
+// Opened is a bundle whose rows are in the workspace's store. They may be collected once it is closed.
+type Opened struct {
+	Index
+	// Checksum is the same for copies of one bundle.
+	Checksum string
+	versions []*store.Version
+}
+
+// Close lets go of the rows.
+func (o *Opened) Close() {
+	for _, version := range o.versions {
+		version.Close()
+	}
+}
+
+// Open checks a whole bundle, and only then moves its rows into the store.
+func Open(ctx context.Context, into *store.Store, path string) (*Opened, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, engines.Errorf(engines.NotFound, "there is no file at %s; check the path", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	work, err := into.DB().Begin()
+	if err != nil {
+		return nil, err
+	}
+	defer work.Close()
+	opened := &Opened{}
+	files, err := opened.unpack(ctx, work, file)
+	if err == nil {
+		files, err = opened.try(ctx, work, into.DB(), files)
+	}
+	if err != nil && ctx.Err() == nil {
+		return nil, engines.Errorf(engines.CodeOf(err), "%s: %w", filepath.Base(path), err)
+	}
+	if err == nil {
+		opened.versions, err = into.Adopt(ctx, files, opened.Index.versions()...)
+	}
+	return opened, err
+}
+
+func errDamaged(cause string) error {
+	return engines.Errorf(engines.Damaged, "the bundle is damaged (%s); ask for it again", cause)
+}
+
+var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.(json|parquet)$`)
+
+// unpack gives the path of each of the store's files, by name. No name from the bundle becomes a path here.
+func (o *Opened) unpack(ctx context.Context, work *duck.Work, file *os.File) (map[string]string, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := o.readIndex(file, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.New()
+	if _, err := io.Copy(sum, io.NewSectionReader(file, 0, info.Size()-checksumBytes)); err != nil {
+		return nil, err
+	}
+	if o.Checksum = archive.Comment; o.Checksum != hex.EncodeToString(sum.Sum(nil)) {
+		return nil, errDamaged(engines.Say("its checksum does not match"))
+	}
+	files, left := map[string]string{}, uint64(info.Size())
+	for i, entry := range archive.File[1:] {
+		engines.Report(ctx, engines.Say("Unpacking the bundle"), int64(i), int64(len(archive.File)))
+		if !entryName.MatchString(entry.Name) || entry.UncompressedSize64 > left || strings.HasSuffix(entry.Name, ".json") && entry.UncompressedSize64 > maxIndexBytes {
+			return nil, errDamaged(engines.Say("%q does not belong in it", entry.Name))
+		}
+		left, files[entry.Name] = left-entry.UncompressedSize64, work.File(".part")
+		if err := cmp.Or(extract(entry, files[entry.Name]), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func (o *Opened) readIndex(file *os.File, size int64) (*zip.Reader, error) {
+	// The first entry's name follows its header of 30 bytes.
+	start := make([]byte, 30+len(indexName))
+	if _, err := file.ReadAt(start, 0); err != nil || !strings.HasSuffix(string(start), indexName) {
+		return nil, engines.Errorf(engines.BadInput, "this is not a Lookback bundle; open one that `lookback bundle create` made, or load the file instead")
+	}
+	archive, err := zip.NewReader(file, size)
+	if err != nil || len(archive.File) == 0 {
+		return nil, errDamaged(engines.Say("it is cut short, or its list of contents is broken"))
+	}
+	listed, err := archive.File[0].Open()
+	var data []byte
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(listed, maxIndexBytes))
+	}
+	var version struct{ Format int }
+	if err == nil && json.Unmarshal(data, &version) == nil && version.Format > format {
+		return nil, engines.Errorf(engines.Unsupported, "the bundle was made by a newer Lookback (format %d); upgrade to open it", version.Format)
+	}
+	if err != nil || json.Unmarshal(data, &o.Index) != nil || !o.wellFormed() {
+		return nil, errDamaged(engines.Say("%s cannot be read", indexName))
+	}
+	return archive, nil
+}
+
+var snapshotID = regexp.MustCompile(`^[[:graph:]]{1,200}$`)
+
+func (i Index) wellFormed() bool {
+	seen := map[string]bool{}
+	for _, snapshot := range i.Snapshots {
+		if !snapshotID.MatchString(snapshot.ID) || seen[snapshot.ID] {
+			return false
+		}
+		seen[snapshot.ID] = true
+	}
+	return i.Format == format && len(seen) > 0 && len(seen) <= MaxSnapshots
+}
+
+func extract(entry *zip.File, path string) error {
+	to, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	sum := sha256.New()
+	from, err := entry.Open()
+	if err == nil {
+		_, err = io.Copy(io.MultiWriter(to, sum), from)
+	}
+	var onDisk *fs.PathError
+	if err = cmp.Or(err, to.Close()); errors.As(err, &onDisk) {
+		return err
+	}
+	if err != nil || !strings.HasPrefix(entry.Name, hex.EncodeToString(sum.Sum(nil))) {
+		return errDamaged(engines.Say("%s is not what its name says", entry.Name))
+	}
+	return nil
+}
+
+// try reads every snapshot in a store of its own, and gives the files that they need.
+func (o *Opened) try(ctx context.Context, work *duck.Work, db *duck.DB, files map[string]string) (map[string]string, error) {
+	dir := work.File("")
+	trial, err := store.Open(dir, db)
+	if err == nil {
+		_, err = trial.Adopt(ctx, files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, snapshot := range o.Snapshots {
+		engines.Report(ctx, engines.Say("Checking the bundle"), int64(i), int64(len(o.Snapshots)))
+		err := trySnapshot(ctx, work, trial, snapshot)
+		switch engines.CodeOf(err) {
+		case engines.Cancelled, engines.NoSpace, engines.Unsupported:
+			return nil, err
+		}
+		if err != nil {
+			return nil, errDamaged(engines.Say("snapshot %s cannot be read", engines.ShortID(snapshot.ID)))
+		}
+	}
+	needed, err := trial.Files(o.Index.versions()...)
+	paths := map[string]string{}
+	for name := range needed {
+		paths[name] = filepath.Join(dir, name)
+	}
+	return paths, err
+}
+
+func trySnapshot(ctx context.Context, work *duck.Work, trial *store.Store, snapshot Snapshot) error {
+	version, err := trial.Open(ctx, snapshot.Version)
+	if err != nil {
+		return err
+	}
+	defer version.Close()
+	rows, err := version.All()
+	if err != nil {
+		return err
+	}
+	// The columns are named, so that a file which lacks one fails here.
+	count, err := work.Int(ctx, "SELECT count(*) FROM (SELECT "+duck.Cols(len(rows.Columns))+" FROM ("+rows.SQL+"))")
+	if err == nil && (count != version.Rows || count != snapshot.Rows) {
+		return errors.New("the rows are not as many as recorded")
+	}
+	return err
+}
