@@ -17,8 +17,8 @@ type dialect struct {
 	delimiter byte
 	spaced    bool
 	sample    []record
-	// agreeing counts the records as wide as the header. It is 0 if they make no table of several columns.
-	agreeing int
+	// score grows with the records that are as wide as the header. It is 0 if they make no table of several columns.
+	score int
 }
 
 var separatorLine = regexp.MustCompile(`(?i)^\x{FEFF}?"?sep=([^\r\n"])"?[,;\t]*[\r\n]`)
@@ -64,17 +64,17 @@ func (s *survey) chooseDialect(ctx context.Context, candidates []byte, skip int6
 		if err != nil {
 			return best, err
 		}
-		if tried.agreeing > best.agreeing {
+		if tried.score > best.score {
 			best = tried
 		}
 	}
 	name := s.options.Delimiter
-	if name == "" && best.agreeing > 0 {
+	if name == "" && best.score > 0 {
 		return best, nil
 	}
 	name = cmp.Or(name, "none")
 	chosen, err := s.tryDialect(ctx, cmp.Or(delimiterNames[name], name[0]), skip, existing)
-	if err == nil && name != "none" && chosen.agreeing == 0 && best.agreeing > 0 && len(existing) > 1 {
+	if err == nil && name != "none" && chosen.score == 0 && best.score > 0 && len(existing) > 1 {
 		err = engines.Errorf(engines.BadInput, "the delimiter is set to %s, but this file is separated by %s; use --delimiter auto",
 			name, delimiterName(best.delimiter))
 	}
@@ -87,7 +87,7 @@ func (s *survey) tryDialect(ctx context.Context, delimiter byte, skip int64, exi
 		return plain, err
 	}
 	spaced, err := s.sampleDialect(ctx, dialect{delimiter: delimiter, spaced: true}, skip, existing)
-	if err != nil || spaced.agreeing == 0 || spaced.agreeing < plain.agreeing {
+	if err != nil || spaced.score == 0 || spaced.score < plain.score {
 		return plain, err
 	}
 	// The header and the first row must both show the spaces.
@@ -118,7 +118,8 @@ func (s *survey) sampleDialect(ctx context.Context, d dialect, skip int64, exist
 			// The fault may lie in a title, or in the dialect. The fields before it still tell of both.
 			faults++
 			line, _, _ := strings.Cut(excerpt(records.text), "\n")
-			d.sample = append(d.sample, record{line: records.line, fields: append(slices.Clone(records.record.fields), field{text: cmp.Or(trim(line), "…")})})
+			fields := append(slices.Clone(records.record.fields), field{text: cmp.Or(trim(line), "…")})
+			d.sample = append(d.sample, record{line: records.line, fields: fields, broken: true})
 			if len(records.text) >= MaxRowBytes || records.skipLines(records.line) != nil {
 				size = sampleBytes
 			}
@@ -128,21 +129,32 @@ func (s *survey) sampleDialect(ctx context.Context, d dialect, skip int64, exist
 			d.sample, size = append(d.sample, row.clone()), size+row.size()
 		}
 	}
-	if len(d.sample) == 0 {
-		return d, nil
-	}
-	at := s.findHeader(d.sample, existing)
-	table := d.sample[at:]
-	for _, row := range table {
-		if len(row.fields) > 1 && len(row.fields) == len(table[0].fields) {
-			d.agreeing++
-		}
-	}
-	// One column in which a few values hold the delimiter is not a title above a table.
-	if at > 0 && d.agreeing*2 <= len(table) || at > 0 && len(table) == 1 && table[0].line == d.sample[at-1].line+1 {
-		d.agreeing = 0
+	if len(d.sample) > 0 {
+		d.score = scoreTable(d.sample, s.findHeader(d.sample, existing))
 	}
 	return d, nil
+}
+
+func scoreTable(sample []record, at int) int {
+	table, agreeing, unbroken := sample[at:], 0, 0
+	for i, row := range table {
+		if len(row.fields) > 1 && len(row.fields) == len(table[0].fields) && (i == 0 || !row.broken) {
+			if agreeing++; unbroken == i {
+				unbroken++
+			}
+		}
+	}
+	switch {
+	case agreeing == 0, at > 0 && (agreeing*2 <= len(table) || len(table) == 1 && table[0].line == sample[at-1].line+1):
+		// This is one column, in which a few values hold the delimiter.
+		return 0
+	case at > 0 && countValues(table[0]) > 0:
+		// The real header may have been taken for a title, and decimal commas for delimiters.
+		return 1
+	case agreeing < len(table):
+		return 2*unbroken - 1
+	}
+	return 3 * agreeing
 }
 
 func (s *survey) scan(ctx context.Context, step string, d dialect, skip int64) (*scanner, error) {

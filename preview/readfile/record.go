@@ -33,6 +33,8 @@ func (f field) blank() bool { return trim(f.text) == "" }
 type record struct {
 	line   int64
 	fields []field
+	// broken marks, in a sample, what could not be split to its end.
+	broken bool
 }
 
 func (r *record) clone() record { return record{line: r.line, fields: slices.Clone(r.fields)} }
