@@ -122,7 +122,9 @@ func (f field) sortable(side int, table string) string {
 	return f.same(side, table)
 }
 
-func isKind(column engines.Column, kinds []engines.Kind) bool { return slices.Contains(kinds, column.Kind()) }
+func isKind(column engines.Column, kinds []engines.Kind) bool {
+	return slices.Contains(kinds, column.Kind())
+}
 
 // commonDecimal is a type that holds every value of two exact types, or "" if there is none.
 func commonDecimal(a, b engines.Column) string {

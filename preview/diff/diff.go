@@ -77,6 +77,7 @@ type Diff struct {
 	work   *duck.Work
 	fields []field
 	key    []int
+	sample func() ([2]duck.Relation, error)
 	// rest is what is left of each side after cancelling.
 	rest [2]duck.Bag
 	// pairs is a table of b_rid, a_rid, change, the order o0, o1, ..., and whether each column differs, as d0, d1, ...
@@ -100,9 +101,9 @@ func Compare(ctx context.Context, work *duck.Work, input Input, options Options)
 	if err := d.cancel(ctx, input); err != nil {
 		return nil, err
 	}
-	sample := sync.OnceValues(func() ([2]duck.Relation, error) { return input.sample(ctx) })
+	d.sample = sync.OnceValues(func() ([2]duck.Relation, error) { return input.sample(ctx) })
 	if d.key == nil && !options.NoKey {
-		if err := d.suggestKey(ctx, sample); err != nil {
+		if err := d.suggestKey(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -110,7 +111,7 @@ func Compare(ctx context.Context, work *duck.Work, input Input, options Options)
 		return nil, err
 	}
 	if input.SampleIsWhole && d.key != nil && !d.KeyRepeats && d.DifferingRows() > 0 {
-		if err := d.findRepeatsIn(ctx, sample); err != nil {
+		if err := d.findRepeatsInSample(ctx); err != nil {
 			return nil, err
 		}
 	}

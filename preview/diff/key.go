@@ -102,12 +102,12 @@ func choose(columns []int, n int) [][]int {
 
 // suggestKey takes the likeliest candidate that tells apart the sampled and the differing rows of each side.
 // Rows that are wholly equal count once, so that a doubled load does not hide the key.
-func (d *Diff) suggestKey(ctx context.Context, sample func() ([2]duck.Relation, error)) error {
+func (d *Diff) suggestKey(ctx context.Context) error {
 	candidates := d.keyCandidates()
 	if len(candidates) == 0 {
 		return nil
 	}
-	sides, err := sample()
+	sides, err := d.sample()
 	if err != nil {
 		return err
 	}
@@ -147,11 +147,13 @@ func keyHash(parts []string) string {
 }
 
 // keyOf is one side's key as a single value.
-func (d *Diff) keyOf(side int, table string) string { return duck.SortKey(d.sameOn(d.key, side, table)) }
+func (d *Diff) keyOf(side int, table string) string {
+	return duck.SortKey(d.sameOn(d.key, side, table))
+}
 
-// findRepeatsIn looks in the whole snapshots for the keys of differing rows.
-func (d *Diff) findRepeatsIn(ctx context.Context, sample func() ([2]duck.Relation, error)) error {
-	sides, err := sample()
+// findRepeatsInSample looks in the whole snapshots for the keys of differing rows.
+func (d *Diff) findRepeatsInSample(ctx context.Context) error {
+	sides, err := d.sample()
 	if err != nil {
 		return err
 	}

@@ -57,17 +57,11 @@ func (w *Work) Select(ctx context.Context, rows Relation, selection engines.Sele
 	if err != nil || selection.Keys == nil {
 		return rows, err
 	}
-	var columns []engines.Column
-	var own, listed []string
-	for i, name := range selection.Keys.Columns {
-		position, err := engines.FindColumn(rows.Columns, name)
-		if err != nil {
-			return rows, err
-		}
-		columns, own, listed = append(columns, rows.Columns[position]), append(own, Col(position)), append(listed, Col(i))
+	keys, err := w.StageKeys(ctx, rows.Columns, *selection.Keys)
+	if err != nil {
+		return rows, err
 	}
-	keys, _, err := w.Stage(ctx, engines.RowsOf(columns, selection.Keys.Tuples))
-	return rows.Where(SortKey(own) + " IN (SELECT " + SortKey(listed) + " FROM (" + keys.SQL + "))"), err
+	return rows.WithKeys(keys)
 }
 
 // Convert gives a relation other columns, matched by name. A column that it lacks is NULL.

@@ -98,7 +98,9 @@ func (db *DB) start() (*sql.DB, string, error) {
 
 func prepare(handle *sql.DB) error {
 	// The calendar follows the locale unless it is set, and would then change how years are written.
-	if _, err := handle.Exec("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'"); err != nil {
+	// type_pushdown would turn a cast of a CSV column into another parse of its raw text.
+	const settings = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET GLOBAL disabled_optimizers = 'type_pushdown'"
+	if _, err := handle.Exec(settings); err != nil {
 		return err
 	}
 	return registerFunctions(handle)

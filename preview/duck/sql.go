@@ -40,6 +40,11 @@ func (r Relation) Where(condition string) Relation {
 	return Relation{Columns: r.Columns, SQL: "SELECT * FROM (" + r.SQL + ") WHERE " + condition}
 }
 
+// InOrder gives the rows in the order of their ids.
+func (r Relation) InOrder() Relation {
+	return Relation{Columns: r.Columns, SQL: "SELECT * FROM (" + r.SQL + ") ORDER BY rid"}
+}
+
 // Concat is the bag union of relations that have the same columns.
 func Concat(first Relation, rest ...Relation) Relation {
 	all := append([]Relation{first}, rest...)

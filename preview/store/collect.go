@@ -14,6 +14,8 @@ import (
 type Freed struct {
 	Files int
 	Bytes int64
+	// KeptBytes is the size of the data files that stay.
+	KeptBytes int64
 }
 
 // Collect removes every file that belongs neither to a version that roots lists nor to one that is open in any process.
@@ -47,7 +49,8 @@ func (s *Store) Collect(ctx context.Context, roots func() ([]string, error)) (fr
 		return freed, err
 	}
 	for _, entry := range entries {
-		if _, kept := keep[entry.Name()]; kept || !objectName.MatchString(entry.Name()) {
+		if size, kept := keep[entry.Name()]; kept || !objectName.MatchString(entry.Name()) {
+			freed.KeptBytes += size
 			continue
 		}
 		info, err := entry.Info()

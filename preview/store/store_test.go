@@ -109,7 +109,9 @@ func TestRandomHistoriesReadBackExactly(t *testing.T) {
 			columns = append(columns, engines.Column{Name: []string{"A", "a", "file_row_number", "rid"}[i%4] + strconv.Itoa(i/4), Type: typeName})
 		}
 		pool := rapid.SliceOfN(ducktest.Row(columns), 3, 8).Draw(rt, "pool")
-		some := func(low, high int) [][]engines.Cell { return rapid.SliceOfN(rapid.SampledFrom(pool), low, high).Draw(rt, "rows") }
+		some := func(low, high int) [][]engines.Cell {
+			return rapid.SliceOfN(rapid.SampledFrom(pool), low, high).Draw(rt, "rows")
+		}
 
 		models := [][][]engines.Cell{some(12, 30)}
 		versions := []*store.Version{f.write(nil, f.stage(columns, models[0]))}

@@ -66,8 +66,7 @@ func (s *Store) change(ctx context.Context, work *duck.Work, parent *Version, re
 		if err != nil {
 			return nil, err
 		}
-		whole = inOrder(without(old, removed.Relation))
-		whole = duck.Concat(whole, inOrder(added.Relation))
+		whole = duck.Concat(without(old, removed.Relation).InOrder(), added.InOrder())
 	}
 	return s.writeChanges(ctx, work, parent, removed, added, whole)
 }
@@ -102,10 +101,10 @@ func (s *Store) writeLayer(ctx context.Context, work *duck.Work, parent *Version
 	draft := newDraft(work, manifest{Parent: parent.ID})
 	var err error
 	if removed.Count > 0 {
-		draft.Removed, err = draft.write(ctx, inOrder(removed.Relation), "rid, ")
+		draft.Removed, err = draft.write(ctx, removed.InOrder(), "rid, ")
 	}
 	if added.Count > 0 && err == nil {
-		draft.Added, err = draft.write(ctx, inOrder(added.Relation), "")
+		draft.Added, err = draft.write(ctx, added.InOrder(), "")
 	}
 	if err != nil {
 		return nil, err
@@ -124,8 +123,4 @@ func (s *Store) writeBase(ctx context.Context, work *duck.Work, rows duck.Relati
 		return nil, err
 	}
 	return s.publish(ctx, draft)
-}
-
-func inOrder(rows duck.Relation) duck.Relation {
-	return duck.Relation{Columns: rows.Columns, SQL: "SELECT * FROM (" + rows.SQL + ") ORDER BY rid"}
 }

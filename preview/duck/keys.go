@@ -1,0 +1,119 @@
+package duck
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lookback/engines"
+)
+
+// Keys is the distinct values of a key among some rows. Its columns are the key's.
+type Keys struct{ Relation }
+
+func keyColumns(rows Relation, key []string) (columns []engines.Column, names []string, err error) {
+	for _, name := range key {
+		position, err := engines.FindColumn(rows.Columns, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		columns, names = append(columns, rows.Columns[position]), append(names, Col(position))
+	}
+	return columns, names, nil
+}
+
+// KeysOf lists the keys that some rows have.
+func KeysOf(rows Relation, key []string) (Keys, error) {
+	columns, names, err := keyColumns(rows, key)
+	values := List(len(names), func(i int) string { return names[i] + " AS " + Col(i) })
+	return Keys{Relation{Columns: columns, SQL: "SELECT min(rid) AS rid, " + values + " FROM (" + rows.SQL + ") GROUP BY ALL"}}, err
+}
+
+// AmbiguousKeys lists the keys that are on rows which differ. Exact duplicates do not count.
+func AmbiguousKeys(rows Relation, key []string) (Keys, error) {
+	keys, err := KeysOf(rows, key)
+	keys.SQL += " HAVING count(DISTINCT " + Digest(Exact(rows.Columns)) + ") > 1"
+	return keys, err
+}
+
+// WithKeys keeps the rows that have one of the keys. NULL matches NULL, and where the types differ, texts are compared.
+func (r Relation) WithKeys(keys Keys) (Relation, error) {
+	columns, own, err := keyColumns(r, engines.ColumnNames(keys.Columns))
+	if err != nil {
+		return r, err
+	}
+	listed := make([]string, len(own))
+	for i, column := range columns {
+		if listed[i] = Col(i); column.Type != keys.Columns[i].Type {
+			own[i], listed[i] = NormalNumber(ToText(column, own[i])), NormalNumber(ToText(keys.Columns[i], listed[i]))
+		}
+	}
+	return r.Where(SortKey(own) + " IN (SELECT " + SortKey(listed) + " FROM (" + keys.SQL + "))"), nil
+}
+
+// StageKeys takes key values into a relation. columns are those of the table.
+func (w *Work) StageKeys(ctx context.Context, columns []engines.Column, set engines.KeySet) (Keys, error) {
+	own, _, err := keyColumns(Relation{Columns: columns}, set.Columns)
+	if err != nil {
+		return Keys{}, err
+	}
+	if slices.ContainsFunc(set.Tuples, func(tuple []engines.Cell) bool { return len(tuple) != len(own) }) {
+		return Keys{}, engines.Errorf(engines.BadInput, "each chosen row needs one value for each column of the key %s", engines.QuoteList(set.Columns, 10))
+	}
+	keys, _, err := w.Stage(ctx, engines.RowsOf(own, set.Tuples))
+	return Keys{keys}, err
+}
+
+// First returns the rows that sort first, as text.
+func (w *Work) First(ctx context.Context, rows Relation, limit int) ([][]engines.Cell, error) {
+	return w.Cells(ctx, fmt.Sprintf("SELECT %s FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %d)",
+		Texts(rows.Columns), rows.SQL, Cols(len(rows.Columns)), limit))
+}
+
+// NonEmpty says which of the relations have a row, in one query.
+func (w *Work) NonEmpty(ctx context.Context, relations []Relation) ([]bool, error) {
+	const batch = 200
+	filled := make([]bool, len(relations))
+	for start := 0; start < len(relations); start += batch {
+		var parts []string
+		for i := start; i < min(start+batch, len(relations)); i++ {
+			parts = append(parts, fmt.Sprintf("SELECT %d FROM (%s)", i, relations[i].SQL))
+		}
+		found, err := w.Ints(ctx, "SELECT DISTINCT * FROM ("+strings.Join(parts, " UNION ALL ")+")")
+		if err != nil {
+			return nil, err
+		}
+		for _, i := range found {
+			filled[i] = true
+		}
+	}
+	return filled, nil
+}
+
+// KeysAmong lists the keys that any of the relations has, passing over those that lack the key's columns.
+// A column whose type differs among them is given as text.
+func (w *Work) KeysAmong(ctx context.Context, relations []Relation, key []string) (Keys, error) {
+	var parts []Keys
+	var columns []engines.Column
+	for _, rows := range relations {
+		keys, err := KeysOf(rows, key)
+		if err != nil {
+			continue
+		}
+		if parts = append(parts, keys); columns == nil {
+			columns = slices.Clone(keys.Columns)
+		}
+		for i, column := range keys.Columns {
+			if column.Type != columns[i].Type {
+				columns[i].Type = "VARCHAR"
+			}
+		}
+	}
+	converted := make([]Relation, len(parts))
+	for i, part := range parts {
+		converted[i] = part.Convert(columns)
+	}
+	all, err := w.Keep(ctx, Concat(Empty(columns), converted...))
+	return Keys{all}, err
+}
