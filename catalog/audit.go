@@ -1,0 +1,162 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"time"
+)
+
+// Outcome is how an operation ended.
+type Outcome string
+
+// The outcomes. An intent is recorded as Unknown.
+const (
+	Unknown   Outcome = "unknown"
+	Succeeded Outcome = "succeeded"
+	NoOp      Outcome = "no_op"
+	Refused   Outcome = "refused"
+	Failed    Outcome = "failed"
+)
+
+// AuditEntry is one operation.
+type AuditEntry struct {
+	// ID is the number of the operation's first record.
+	ID   uint64    `json:"id,string"`
+	Time time.Time `json:"time"`
+	// Actor is the OS user, or the token or AI client that acted through that user's process.
+	Actor      string `json:"actor"`
+	OSUser     string `json:"os_user"`
+	EngineUser string `json:"engine_user,omitempty"`
+	Via        string `json:"via"`
+	Action     string `json:"action"`
+	Project    string `json:"project"`
+	// Table is written as on the command line.
+	Table            string  `json:"table"`
+	SnapshotID       string  `json:"snapshot_id"`
+	SafetySnapshotID string  `json:"safety_snapshot_id"`
+	Reason           string  `json:"reason"`
+	Outcome          Outcome `json:"outcome"`
+	// ResultSnapshotID is the current snapshot after a change in place.
+	ResultSnapshotID string `json:"result_snapshot_id,omitempty"`
+	// Label is the name of the hold, checkpoint or safety snapshot.
+	Label     string `json:"label,omitempty"`
+	NewTable  string `json:"new_table,omitempty"`
+	ErrorCode string `json:"error_code,omitempty"`
+	Detail    string `json:"detail,omitempty"`
+	// FinishedAt is when the outcome became known.
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+}
+
+// Intent is an operation whose outcome is not known, with what it takes to find that out.
+type Intent struct {
+	Entry AuditEntry `json:"entry"`
+	// Table is the table that the operation changes and holds the lock of. For a restore it is the new one.
+	Table Table  `json:"table"`
+	Token string `json:"token"`
+	// Rows is how many rows the table should have afterwards.
+	Rows int64 `json:"rows,omitempty"`
+	// Cut is where a cleanup cuts.
+	Cut time.Time `json:"cut,omitzero"`
+	// Hold is the hold being made or released.
+	Hold *Hold `json:"hold,omitempty"`
+}
+
+// link is one record of the chain. Hash is the SHA-256 of the previous hash followed by Entry, byte for byte.
+type link struct {
+	Entry json.RawMessage `json:"entry"`
+	Hash  string          `json:"hash"`
+}
+
+// ChainHead is the end of the audit log.
+type ChainHead struct {
+	Records uint64 `json:"records"`
+	Hash    string `json:"head"`
+}
+
+func chainHash(previous string, entry []byte) string {
+	sum := sha256.Sum256(append([]byte(previous), entry...))
+	return hex.EncodeToString(sum[:])
+}
+
+// Audit appends a record. An entry with no ID starts an operation and is given one; a later record with that ID
+// tells its outcome. Nothing is ever overwritten.
+func (tx *Tx) Audit(entry *AuditEntry) {
+	head, _ := get[ChainHead](tx, metaBucket, key("audit"))
+	head.Records++
+	if entry.ID == 0 {
+		entry.ID = head.Records
+	}
+	data, err := json.Marshal(entry)
+	if err != nil {
+		tx.fail(err)
+	}
+	head.Hash = chainHash(head.Hash, data)
+	put(tx, auditBucket, key(ordinal(head.Records)), link{Entry: data, Hash: head.Hash})
+	put(tx, operationBucket, key(ordinal(entry.ID)), head.Records)
+	put(tx, metaBucket, key("audit"), head)
+	if entry.Outcome != Unknown {
+		remove(tx, unsettledBucket, key(ordinal(entry.ID)))
+	}
+	tx.Touch()
+}
+
+// Intend records an operation before it happens. It stays unsettled until Audit records its outcome.
+func (tx *Tx) Intend(intent *Intent) {
+	intent.Entry.Outcome = Unknown
+	tx.Audit(&intent.Entry)
+	put(tx, unsettledBucket, key(ordinal(intent.Entry.ID)), intent)
+}
+
+// Unsettled lists the operations with no outcome, running ones included, oldest first.
+func (tx *Tx) Unsettled() []Intent { return list[Intent](tx, unsettledBucket) }
+
+// AuditEntries visits the latest record of each operation, newest operation first.
+func (tx *Tx) AuditEntries() iter.Seq[AuditEntry] {
+	return func(yield func(AuditEntry) bool) {
+		for _, number := range scan[uint64](tx, operationBucket, nil, true) {
+			record, found := get[struct {
+				Entry AuditEntry `json:"entry"`
+			}](tx, auditBucket, key(ordinal(number)))
+			if !found {
+				tx.fail(fmt.Errorf("audit record %d is missing", number))
+			}
+			if !found || !yield(record.Entry) {
+				return
+			}
+		}
+	}
+}
+
+// VerifyAudit follows the chain from its start. It returns the last sound record, and says what is wrong after it,
+// if anything is. visit is given each sound record's hash.
+func (tx *Tx) VerifyAudit(visit func(hash string)) (sound ChainHead, problem error) {
+	latest := map[uint64]uint64{}
+	for k, record := range scan[link](tx, auditBucket, nil, false) {
+		var entry AuditEntry
+		number := sound.Records + 1
+		if string(k) != string(key(ordinal(number))) {
+			return sound, fmt.Errorf("record %d is missing", number)
+		}
+		if record.Hash != chainHash(sound.Hash, record.Entry) || json.Unmarshal(record.Entry, &entry) != nil {
+			return sound, fmt.Errorf("record %d was altered", number)
+		}
+		sound, latest[entry.ID] = ChainHead{Records: number, Hash: record.Hash}, number
+		visit(record.Hash)
+	}
+	if tx.err != nil {
+		tx.err = nil
+		return sound, fmt.Errorf("record %d was altered", sound.Records+1)
+	}
+	if head, _ := get[ChainHead](tx, metaBucket, key("audit")); head != sound {
+		return sound, fmt.Errorf("it should end at record %d, and ends at %d", head.Records, sound.Records)
+	}
+	for id, number := range latest {
+		if listed, _ := get[uint64](tx, operationBucket, key(ordinal(id))); listed != number {
+			return sound, fmt.Errorf("record %d is hidden from the list", number)
+		}
+	}
+	return sound, nil
+}

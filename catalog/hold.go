@@ -1,0 +1,60 @@
+package catalog
+
+import (
+	"time"
+
+	"lookback/engines"
+)
+
+// Hold is a hold or a safety snapshot made from this workspace. Whether it still protects anything is for the
+// engine to say; the record is how its loss is noticed.
+type Hold struct {
+	Name     string `json:"name"`
+	History  string `json:"history"`
+	Snapshot string `json:"snapshot"`
+	// SnapshotTime outlives the snapshot, so that a lost hold still has its place among the others.
+	SnapshotTime time.Time `json:"snapshot_time"`
+	CreatedAt    time.Time `json:"created_at"`
+	Actor        string    `json:"actor,omitempty"`
+	Checkpoint   bool      `json:"checkpoint,omitempty"`
+	// Pinned is whether the engine has a pin of this name.
+	Pinned bool `json:"pinned,omitempty"`
+	// Retention is what the table's retention was raised to, for a hold with no pin.
+	Retention time.Duration `json:"retention,omitempty"`
+	// Lost is why the hold no longer protects its snapshot.
+	Lost string `json:"lost,omitempty"`
+}
+
+// Holds lists a table's holds by name, lost ones included.
+func (tx *Tx) Holds(project, table string) []Hold { return list[Hold](tx, holdBucket, project, table) }
+
+// Hold finds a hold.
+func (tx *Tx) Hold(project, table, name string) (Hold, bool) {
+	return get[Hold](tx, holdBucket, key(project, table, name))
+}
+
+// PutHold adds or replaces a hold.
+func (tx *Tx) PutHold(project, table string, hold Hold) {
+	put(tx, holdBucket, key(project, table, hold.Name), hold)
+}
+
+// DeleteHold removes a hold.
+func (tx *Tx) DeleteHold(project, table, name string) {
+	remove(tx, holdBucket, key(project, table, name))
+}
+
+// Pins lists the embedded engine's pins in a history.
+func (tx *Tx) Pins(history string) []engines.Pin { return list[engines.Pin](tx, pinBucket, history) }
+
+// Pin finds a pin of the embedded engine.
+func (tx *Tx) Pin(history, name string) (engines.Pin, bool) {
+	return get[engines.Pin](tx, pinBucket, key(history, name))
+}
+
+// PutPin adds a pin of the embedded engine.
+func (tx *Tx) PutPin(history string, pin engines.Pin) {
+	put(tx, pinBucket, key(history, pin.Name), pin)
+}
+
+// DeletePin removes a pin of the embedded engine.
+func (tx *Tx) DeletePin(history, name string) { remove(tx, pinBucket, key(history, name)) }

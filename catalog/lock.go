@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"lookback/engines"
+)
+
+const tableWait = 5 * time.Minute
+
+var errStillLocked = errors.New("still locked")
+
+// LockTable waits until no other goroutine or process is changing a table, and keeps them out until unlock.
+// The lock ends with its process.
+func (c *Catalog) LockTable(ctx context.Context, project, table string) (unlock func(), err error) {
+	if unlock, free := c.TryLockTable(project, table); free {
+		return unlock, nil
+	}
+	engines.Report(ctx, engines.Say("Waiting for another change to %s", table), 0, 0)
+	unlock, err = waitForLock(ctx, c.tableLockPath(project, table), tableWait)
+	if errors.Is(err, errStillLocked) {
+		return nil, engines.Errorf(engines.Busy, "another change to table %q is still running; try again when it has finished", table)
+	}
+	return unlock, err
+}
+
+// TryLockTable is LockTable without the wait.
+func (c *Catalog) TryLockTable(project, table string) (unlock func(), free bool) {
+	lock := flock.New(c.tableLockPath(project, table))
+	free, _ = lock.TryLock()
+	return func() { _ = lock.Unlock() }, free
+}
+
+func (c *Catalog) tableLockPath(project, table string) string {
+	sum := sha256.Sum256(key(project, table))
+	return filepath.Join(c.home, "locks", hex.EncodeToString(sum[:16])+".lock")
+}
+
+// waitForLock queues in the kernel, which wakes a waiter as soon as the lock is free.
+func waitForLock(ctx context.Context, path string, limit time.Duration) (unlock func(), err error) {
+	lock := flock.New(path)
+	unlock = func() { _ = lock.Unlock() }
+	if free, err := lock.TryLock(); free || err != nil {
+		return unlock, err
+	}
+	acquired := make(chan error, 1)
+	go func() { acquired <- lock.Lock() }()
+	select {
+	case err := <-acquired:
+		return unlock, err
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-time.After(limit):
+		err = errStillLocked
+	}
+	// The wait itself cannot be interrupted, so give the lock up when it comes.
+	go func() {
+		<-acquired
+		unlock()
+	}()
+	return nil, err
+}

@@ -1,0 +1,78 @@
+package catalog
+
+import (
+	"time"
+
+	"lookback/engines"
+)
+
+// Project is a named group of tables.
+type Project struct {
+	Name string `json:"name"`
+	// ID names the project's password in the keyring.
+	ID string `json:"id"`
+	// Connection is nil unless the project is on a server.
+	Connection *engines.Connection `json:"connection,omitempty"`
+	// Password says where the password is to be had, never what it is.
+	Password PasswordSource `json:"password,omitempty"`
+	// Bundle marks a read-only project that has no engine, only copies.
+	Bundle        bool `json:"bundle,omitempty"`
+	Locked        bool `json:"locked,omitempty"`
+	RetentionDays int  `json:"retention_days"`
+	Nightly       bool `json:"nightly,omitempty"`
+	// NightlyAt is when the nightly cleanup last ran, or was turned on.
+	NightlyAt time.Time `json:"nightly_at,omitzero"`
+	// SeenAt is when the server last listed its tables.
+	SeenAt time.Time `json:"seen_at,omitzero"`
+}
+
+// PasswordSource is where a project's password comes from when the environment has none.
+type PasswordSource string
+
+// The sources of a password. Empty means that none is known to be needed.
+const (
+	PasswordInKeyring PasswordSource = "keyring"
+	PasswordAsked     PasswordSource = "ask"
+)
+
+// Project finds a project.
+func (tx *Tx) Project(name string) (Project, bool) { return get[Project](tx, projectBucket, key(name)) }
+
+// Projects lists the projects by name.
+func (tx *Tx) Projects() []Project { return list[Project](tx, projectBucket) }
+
+// PutProject adds or replaces a project.
+func (tx *Tx) PutProject(project Project) { put(tx, projectBucket, key(project.Name), project) }
+
+// DeleteProject removes a project with its tables, histories, holds and copies. The audit log stays.
+func (tx *Tx) DeleteProject(name string) {
+	for _, table := range tx.Tables(name) {
+		for _, history := range table.Histories() {
+			tx.DeleteHistory(history)
+		}
+	}
+	for _, table := range tx.LocalTables(name) {
+		tx.DeleteHistory(table.History)
+	}
+	for _, bucket := range []string{projectBucket, tableBucket, localTableBucket, holdBucket, sweepBucket} {
+		removeAll(tx, bucket, name)
+	}
+}
+
+// Sweep is a restore that may have left an unfinished table on a server.
+type Sweep struct {
+	Token string `json:"token"`
+	// Table is the new table's name, whose lock the restore holds while it runs.
+	Table string `json:"table"`
+}
+
+// Sweeps lists a project's sweeps.
+func (tx *Tx) Sweeps(project string) []Sweep { return list[Sweep](tx, sweepBucket, project) }
+
+// PutSweep records a sweep to do.
+func (tx *Tx) PutSweep(project string, sweep Sweep) {
+	put(tx, sweepBucket, key(project, sweep.Token), sweep)
+}
+
+// DeleteSweep records that a sweep is done.
+func (tx *Tx) DeleteSweep(project, token string) { remove(tx, sweepBucket, key(project, token)) }

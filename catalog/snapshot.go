@@ -1,0 +1,107 @@
+package catalog
+
+import (
+	"time"
+
+	"lookback/engines"
+)
+
+// Snapshots lists a history newest first; of two at one instant, the one added later. A limit of 0 lists all.
+func (tx *Tx) Snapshots(history string, limit int) []engines.Snapshot {
+	var snapshots []engines.Snapshot
+	for _, snapshot := range scan[engines.Snapshot](tx, snapshotBucket, key(history), true) {
+		if snapshots = append(snapshots, snapshot); len(snapshots) == limit {
+			break
+		}
+	}
+	return snapshots
+}
+
+// OldestSnapshot finds the first snapshot that a history still has.
+func (tx *Tx) OldestSnapshot(history string) (oldest engines.Snapshot, found bool) {
+	for _, snapshot := range scan[engines.Snapshot](tx, snapshotBucket, key(history), false) {
+		return snapshot, true
+	}
+	return oldest, false
+}
+
+// Snapshot finds a snapshot by its id.
+func (tx *Tx) Snapshot(history, id string) (snapshot engines.Snapshot, found bool) {
+	if place, found := get[[]byte](tx, snapshotIDBucket, key(history, id)); found {
+		return get[engines.Snapshot](tx, snapshotBucket, place)
+	}
+	return snapshot, false
+}
+
+// PutSnapshot adds a snapshot to a history, or replaces the one with its id.
+func (tx *Tx) PutSnapshot(history string, snapshot engines.Snapshot) {
+	place, known := get[[]byte](tx, snapshotIDBucket, key(history, snapshot.ID))
+	if !known {
+		// The offset keeps times before 1970 in order.
+		place = key(history, ordinal(uint64(snapshot.Time.UnixMicro())+1<<63), ordinal(tx.next(snapshotBucket)))
+		put(tx, snapshotIDBucket, key(history, snapshot.ID), place)
+		remove(tx, expiredBucket, expiredKey(history, snapshot.ID))
+	}
+	put(tx, snapshotBucket, place, snapshot)
+}
+
+// ExpireSnapshot takes a snapshot out of a history, and remembers that it was there.
+func (tx *Tx) ExpireSnapshot(history string, snapshot engines.Snapshot) {
+	if place, found := get[[]byte](tx, snapshotIDBucket, key(history, snapshot.ID)); found {
+		remove(tx, snapshotBucket, place)
+		remove(tx, snapshotIDBucket, key(history, snapshot.ID))
+	}
+	remove(tx, findingBucket, key(history, snapshot.ID))
+	snapshot.Version = ""
+	put(tx, expiredBucket, expiredKey(history, snapshot.ID), snapshot)
+}
+
+func expiredKey(history, id string) []byte { return key(history, engines.ShortID(id), id) }
+
+// ExpiredSnapshot finds an expired snapshot by its id or short id.
+func (tx *Tx) ExpiredSnapshot(history, id string) (expired engines.Snapshot, found bool) {
+	for _, snapshot := range list[engines.Snapshot](tx, expiredBucket, history, engines.ShortID(id)) {
+		if snapshot.ID == id || engines.ShortID(snapshot.ID) == id {
+			return snapshot, true
+		}
+	}
+	return expired, false
+}
+
+// DeleteHistory forgets a history, with its pins and copies.
+func (tx *Tx) DeleteHistory(history string) {
+	for _, bucket := range []string{snapshotBucket, snapshotIDBucket, expiredBucket, moveBucket, findingBucket, pinBucket, copyBucket} {
+		removeAll(tx, bucket, history)
+	}
+}
+
+// Move is a table going to a snapshot that it already had, which leaves no trace in the engine's history.
+type Move struct {
+	Time time.Time `json:"time"`
+	From string    `json:"from"`
+	To   string    `json:"to"`
+}
+
+// Moves lists a history's moves, oldest first.
+func (tx *Tx) Moves(history string) []Move { return list[Move](tx, moveBucket, history) }
+
+// AddMove records a move.
+func (tx *Tx) AddMove(history string, move Move) {
+	put(tx, moveBucket, key(history, ordinal(tx.next(moveBucket))), move)
+}
+
+// Findings gives what was found wrong in a write's change set, in words.
+func (tx *Tx) Findings(history, snapshot string) []string {
+	findings, _ := get[[]string](tx, findingBucket, key(history, snapshot))
+	return findings
+}
+
+// PutFindings records what was found wrong in a write's change set.
+func (tx *Tx) PutFindings(history, snapshot string, findings []string) {
+	put(tx, findingBucket, key(history, snapshot), findings)
+}
+
+// ExpiredSnapshots lists the snapshots known to have expired, in no set order.
+func (tx *Tx) ExpiredSnapshots(history string) []engines.Snapshot {
+	return list[engines.Snapshot](tx, expiredBucket, history)
+}

@@ -1,0 +1,193 @@
+package catalog
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"iter"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const (
+	metaBucket       = "meta"
+	projectBucket    = "projects"
+	tableBucket      = "tables"
+	localTableBucket = "local_tables"
+	snapshotBucket   = "snapshots"
+	snapshotIDBucket = "snapshot_ids"
+	expiredBucket    = "expired"
+	moveBucket       = "moves"
+	findingBucket    = "findings"
+	pinBucket        = "pins"
+	holdBucket       = "holds"
+	copyBucket       = "copies"
+	sweepBucket      = "sweeps"
+	noticeBucket     = "notices"
+	tokenBucket      = "tokens"
+	auditBucket      = "audit"
+	operationBucket  = "audit_operations"
+	unsettledBucket  = "audit_unsettled"
+
+	formatKey = "format"
+)
+
+var bucketNames = []string{
+	metaBucket, projectBucket, tableBucket, localTableBucket, snapshotBucket, snapshotIDBucket, expiredBucket, moveBucket,
+	findingBucket, pinBucket, holdBucket, copyBucket, sweepBucket, noticeBucket, tokenBucket, auditBucket, operationBucket, unsettledBucket,
+}
+
+// Tx is one transaction. Its methods return no errors: the first damaged record fails the whole transaction.
+type Tx struct {
+	raw *bolt.Tx
+	err error
+}
+
+// Revision grows with every Update, in any process.
+func (tx *Tx) Revision() uint64 {
+	revision, _ := get[uint64](tx, metaBucket, key("revision"))
+	return revision
+}
+
+// Touch moves Revision on.
+func (tx *Tx) Touch() { put(tx, metaBucket, key("revision"), tx.Revision()+1) }
+
+func (tx *Tx) fail(err error) {
+	if tx.err == nil {
+		tx.err = err
+	}
+}
+
+func (tx *Tx) bucket(name string) *bolt.Bucket {
+	bucket := tx.raw.Bucket([]byte(name))
+	if bucket == nil {
+		panic("it has no " + name)
+	}
+	return bucket
+}
+
+// key joins parts so that a key of the first few is a prefix, and keys sort as their parts do.
+func key(parts ...string) []byte {
+	var joined []byte
+	for _, part := range parts {
+		joined = append(append(joined, bytes.ReplaceAll([]byte(part), []byte{0}, []byte{0, 0xff})...), 0, 1)
+	}
+	return joined
+}
+
+// ordinal writes a number so that keys sort by it.
+func ordinal(n uint64) string { return fmt.Sprintf("%016x", n) }
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func checksum(key, data []byte) []byte {
+	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, data))
+}
+
+// A value is JSON followed by the CRC-32C of its key and that JSON.
+func put(tx *Tx, bucket string, key []byte, value any) {
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = tx.bucket(bucket).Put(key, append(data, checksum(key, data)...))
+	}
+	if err != nil {
+		tx.fail(err)
+	}
+}
+
+func decode[T any](tx *Tx, bucket string, key, stored []byte) (value T, ok bool) {
+	size := len(stored) - crc32.Size
+	if size < 0 || !bytes.Equal(stored[size:], checksum(key, stored[:size])) || json.Unmarshal(stored[:size], &value) != nil {
+		tx.fail(fmt.Errorf("a record in %s fails its checksum", bucket))
+		return value, false
+	}
+	return value, true
+}
+
+func get[T any](tx *Tx, bucket string, key []byte) (value T, found bool) {
+	stored := tx.bucket(bucket).Get(key)
+	if stored == nil {
+		return value, false
+	}
+	return decode[T](tx, bucket, key, stored)
+}
+
+func remove(tx *Tx, bucket string, key []byte) {
+	if err := tx.bucket(bucket).Delete(key); err != nil {
+		tx.fail(err)
+	}
+}
+
+// scan visits the records whose keys have a prefix. The bucket must not change meanwhile.
+func scan[T any](tx *Tx, bucket string, prefix []byte, backwards bool) iter.Seq2[[]byte, T] {
+	return func(yield func([]byte, T) bool) {
+		cursor := tx.bucket(bucket).Cursor()
+		step := cursor.Next
+		k, stored := cursor.Seek(prefix)
+		if backwards {
+			step = cursor.Prev
+			if k, _ = cursor.Seek(append(slices.Clone(prefix), 0xff, 0xff)); k == nil {
+				k, stored = cursor.Last()
+			} else {
+				k, stored = cursor.Prev()
+			}
+		}
+		for ; k != nil && bytes.HasPrefix(k, prefix); k, stored = step() {
+			if value, ok := decode[T](tx, bucket, k, stored); !ok || !yield(k, value) {
+				return
+			}
+		}
+	}
+}
+
+func list[T any](tx *Tx, bucket string, prefix ...string) []T {
+	var values []T
+	for _, value := range scan[T](tx, bucket, key(prefix...), false) {
+		values = append(values, value)
+	}
+	return values
+}
+
+func removeAll(tx *Tx, bucket string, prefix ...string) {
+	var keys [][]byte
+	for k := range scan[json.RawMessage](tx, bucket, key(prefix...), false) {
+		keys = append(keys, slices.Clone(k))
+	}
+	for _, k := range keys {
+		remove(tx, bucket, k)
+	}
+}
+
+func (tx *Tx) next(bucket string) uint64 {
+	n, err := tx.bucket(bucket).NextSequence()
+	if err != nil {
+		tx.fail(err)
+	}
+	return n
+}
+
+// Check reads every record against its checksum, and every snapshot against its index. It counts the records.
+func (tx *Tx) Check() int {
+	records := 0
+	for _, bucket := range bucketNames[1:] {
+		var last []byte
+		for k := range scan[json.RawMessage](tx, bucket, nil, false) {
+			if bytes.Compare(last, k) >= 0 {
+				tx.fail(fmt.Errorf("the records in %s are out of order", bucket))
+				break
+			}
+			last = k
+			records++
+		}
+	}
+	indexed := list[[]byte](tx, snapshotIDBucket)
+	missing := slices.ContainsFunc(indexed, func(k []byte) bool { return tx.bucket(snapshotBucket).Get(k) == nil })
+	if missing || len(indexed) != tx.bucket(snapshotBucket).Stats().KeyN {
+		tx.fail(errors.New("the snapshots and their index disagree"))
+	}
+	return records
+}
