@@ -1,0 +1,155 @@
+package local
+
+import (
+	"context"
+	"time"
+
+	"lookback/catalog"
+	"lookback/engines"
+	"lookback/preview/duck"
+	"lookback/preview/store"
+)
+
+// Commit makes a version the table's next snapshot, in one transaction with the check of Expect.
+func (e *Engine) Commit(ctx context.Context, request engines.Commit) (engines.Snapshot, error) {
+	version, err := e.store.Open(ctx, request.Version)
+	if err != nil {
+		return engines.Snapshot{}, err
+	}
+	defer version.Close()
+	return e.commit(ctx, request, version, version.OwnBytes())
+}
+
+func (e *Engine) commit(ctx context.Context, request engines.Commit, version *store.Version, addedBytes int64) (engines.Snapshot, error) {
+	snapshot := engines.Snapshot{
+		ID: engines.NewID(), Rows: version.Rows, Bytes: version.Bytes(), AddedBytes: addedBytes,
+		Operation: request.Operation, Shape: version.Shape(), Token: request.Token, Version: version.ID,
+	}
+	err := e.catalog.Update(ctx, func(tx *catalog.Tx) (err error) {
+		table, exists := tx.LocalTable(e.project, request.Table)
+		var parent engines.Snapshot
+		if exists {
+			if parent, err = find(tx, table, ""); err != nil {
+				return err
+			}
+		}
+		if err := e.mayCommit(tx, request, parent); err != nil {
+			return err
+		}
+		if !exists || request.Recreate {
+			table, parent = catalog.LocalTable{Name: request.Table, History: engines.NewID()}, engines.Snapshot{}
+			tx.PutLocalTable(e.project, table)
+		}
+		if snapshot.Parent = parent.ID; parent.Version == version.ID {
+			snapshot.AddedBytes = 0
+		}
+		if snapshot.Time, err = e.commitTime(request.Time, parent); err == nil {
+			tx.PutSnapshot(table.History, snapshot)
+		}
+		return err
+	})
+	return snapshot, err
+}
+
+func (e *Engine) mayCommit(tx *catalog.Tx, request engines.Commit, parent engines.Snapshot) error {
+	_, projectExists := tx.Project(e.project)
+	switch {
+	case !projectExists:
+		return engines.Errorf(engines.NotFound, "project %q was removed", e.project)
+	case parent.ID != "" && request.Expect == "":
+		return engines.Errorf(engines.AlreadyExists, "project %q already has a table %q; choose another name", e.project, request.Table)
+	case parent.ID != request.Expect:
+		return engines.Errorf(engines.StaleSnapshot, "table %q was written meanwhile, so nothing was changed; look at it again", request.Table)
+	}
+	return nil
+}
+
+// commitTime keeps a history in order, even if the clock was set back.
+func (e *Engine) commitTime(asked time.Time, parent engines.Snapshot) (time.Time, error) {
+	moment := asked
+	if asked.IsZero() {
+		moment = e.now()
+	}
+	moment = moment.UTC().Truncate(time.Microsecond)
+	if parent.ID == "" || !moment.Before(parent.Time) {
+		return moment, nil
+	}
+	if asked.IsZero() {
+		return parent.Time, nil
+	}
+	return moment, engines.Errorf(engines.BadInput, "%s is before the table's last snapshot (%s); load older extracts first, or leave out the time",
+		engines.When(asked), engines.When(parent.Time))
+}
+
+// Revert writes a snapshot that shares the target's files, columns included.
+func (e *Engine) Revert(ctx context.Context, request engines.Revert) (engines.Written, error) {
+	if request.To == "" {
+		return engines.Written{}, engines.Errorf(engines.BadInput, "no snapshot was named; give an id, a label, current~1, or a date")
+	}
+	snapshot, err := e.share(ctx, engines.Ref{Table: request.Table, Snapshot: request.To},
+		engines.Commit{Table: request.Table, Expect: request.Expect, Operation: "revert", Token: request.Token})
+	return engines.Written{Snapshot: snapshot.ID}, err
+}
+
+// Clone makes a table that shares the snapshot's files.
+func (e *Engine) Clone(ctx context.Context, from engines.Ref, name string) (engines.Cloned, error) {
+	_, err := e.share(ctx, from, engines.Commit{Table: name, Operation: "restore", Token: engines.TokenFrom(ctx)})
+	return engines.Cloned{}, err
+}
+
+func (e *Engine) share(ctx context.Context, from engines.Ref, request engines.Commit) (engines.Snapshot, error) {
+	return reading(ctx, e, from, func(version *store.Version) (engines.Snapshot, error) {
+		if err := version.Verify(); err != nil {
+			return engines.Snapshot{}, err
+		}
+		return e.commit(ctx, request, version, 0)
+	})
+}
+
+// Mend writes the expected snapshot's rows plus and minus the selections.
+func (e *Engine) Mend(ctx context.Context, request engines.Mend) (engines.Written, error) {
+	work, err := e.store.DB().Begin()
+	if err != nil {
+		return engines.Written{}, err
+	}
+	defer work.Close()
+	parent, err := e.open(ctx, engines.Ref{Table: request.Table, Snapshot: request.Expect})
+	if err != nil {
+		return engines.Written{}, err
+	}
+	defer parent.Close()
+	bags := [2]duck.Relation{duck.Empty(parent.Columns), duck.Empty(parent.Columns)}
+	for i, selections := range [2][]engines.Selection{request.Remove, request.Add} {
+		for _, selection := range selections {
+			source, err := e.open(ctx, engines.Ref{Table: request.Table, Snapshot: selection.Snapshot})
+			if err != nil {
+				return engines.Written{}, err
+			}
+			defer source.Close()
+			rows, err := selected(ctx, work, source, parent.Columns, selection)
+			if err != nil {
+				return engines.Written{}, err
+			}
+			bags[i] = duck.Concat(bags[i], rows)
+		}
+	}
+	version, err := e.store.Edit(ctx, work, parent, bags[0], bags[1])
+	if err != nil {
+		return engines.Written{}, err
+	}
+	defer version.Close()
+	commit := engines.Commit{Table: request.Table, Expect: request.Expect, Operation: "mend", Token: request.Token}
+	snapshot, err := e.commit(ctx, commit, version, version.OwnBytes())
+	return engines.Written{Snapshot: snapshot.ID}, err
+}
+
+func selected(ctx context.Context, work *duck.Work, source *store.Version, columns []engines.Column, selection engines.Selection) (duck.Relation, error) {
+	if !duck.SameColumns(source.Columns, columns) {
+		return duck.Relation{}, engines.Errorf(engines.ColumnsChanged, "snapshot %s has other columns than the table has now", engines.ShortID(selection.Snapshot))
+	}
+	rows, err := source.All()
+	if err != nil {
+		return rows, err
+	}
+	return work.Select(ctx, rows, selection)
+}
