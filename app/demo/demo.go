@@ -1,0 +1,111 @@
+// Package demo makes a sample project: two weeks of a coffee shop's nightly loads, some of which went wrong.
+package demo
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+// Project is the sample project's name.
+const Project = "demo"
+
+// Result describes the sample project.
+type Result struct {
+	Project string   `json:"project"`
+	Tables  []string `json:"tables"`
+	// Created is false if the project was already there, and was left as it is.
+	Created bool `json:"created"`
+	// Hints say what there is to find.
+	Hints []string `json:"hints"`
+}
+
+// Create loads the sample project through the ordinary load path. It finishes one that was interrupted,
+// and never touches a table that has been changed since.
+func Create(ctx context.Context, a *app.App, now time.Time) (Result, error) {
+	result := Result{Project: Project, Hints: []string{
+		engines.Say("One night's load of orders ran twice, and good loads have landed since."),
+		engines.Say("Last night's load of products got some prices wrong."),
+		engines.Say("The columns of customers changed along the way."),
+	}}
+	project, err := a.AddProject(ctx, app.ProjectRequest{Name: Project})
+	if err == nil {
+		_, err = a.SetProjectRetention(ctx, Project, 30)
+	} else if engines.Is(err, engines.AlreadyExists) {
+		if project, err = a.Project(ctx, Project); err == nil && project.Kind != app.KindLocal {
+			err = engines.Errorf(engines.AlreadyExists, "project %q is already taken, and is not local; use another workspace for the demo", Project)
+		}
+	}
+	if err != nil {
+		return result, err
+	}
+	dir, err := os.MkdirTemp("", "lookback-demo")
+	if err != nil {
+		return result, err
+	}
+	defer os.RemoveAll(dir)
+	tables := []table{orders(now), products(now), customers(now), stores(now)}
+	for i, t := range tables {
+		engines.Report(ctx, engines.Say("Loading the demo"), int64(i), int64(len(tables)))
+		quiet := engines.WithProgress(ctx, func(engines.Progress) {})
+		loaded, err := t.load(quiet, a, filepath.Join(dir, t.name+".csv"))
+		if err != nil {
+			return result, err
+		}
+		result.Tables, result.Created = append(result.Tables, Project+"/"+t.name), result.Created || loaded
+	}
+	return result, nil
+}
+
+type table struct {
+	name, folder, key string
+	loads             []extract
+}
+
+// extract is one night's file.
+type extract struct {
+	time   time.Time
+	append bool
+	// rows start with the header.
+	rows [][]string
+}
+
+func (t table) load(ctx context.Context, a *app.App, path string) (loaded bool, err error) {
+	ref := app.TableRef{Project: Project, Name: t.name}
+	history, err := a.Snapshots(ctx, ref, 0)
+	if err != nil && !engines.Is(err, engines.NotFound) {
+		return false, err
+	}
+	done := len(history.Snapshots)
+	if done >= len(t.loads) || done > 0 && !t.startsAs(history.Snapshots) {
+		return false, nil
+	}
+	for _, extract := range t.loads[done:] {
+		var file bytes.Buffer
+		if err := csv.NewWriter(&file).WriteAll(extract.rows); err != nil {
+			return false, err
+		}
+		if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
+			return false, err
+		}
+		_, err := a.Load(ctx, app.LoadRequest{Table: ref, Path: path, Key: []string{t.key}, Folder: t.folder, Append: extract.append, Time: extract.time})
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// startsAs is whether a history is just the first of the table's loads.
+func (t table) startsAs(history []app.Snapshot) bool {
+	slices.Reverse(history)
+	return history[0].ParentID == "" && history[0].Rows == int64(len(t.loads[0].rows)-1) &&
+		!slices.ContainsFunc(history, func(s app.Snapshot) bool { return s.CreatedAt.Local().Hour() != loadHour })
+}

@@ -1,0 +1,56 @@
+package demo_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"lookback/app"
+	"lookback/app/apptest"
+	"lookback/app/demo"
+)
+
+func flagged(history app.History) (snapshots []app.Snapshot) {
+	for _, s := range history.Snapshots {
+		if len(s.Flags) > 0 {
+			snapshots = append(snapshots, s)
+		}
+	}
+	return snapshots
+}
+
+func TestTheDemoHasItsThreeFaultsAndTheyCanBeMended(t *testing.T) {
+	w := apptest.New(t)
+	result, err := demo.Create(t.Context(), w.App, time.Now())
+	require.NoError(t, err)
+	require.True(t, result.Created)
+
+	prices, err := w.OpenDiff(t.Context(), app.DiffRequest{Table: apptest.Ref("demo/products")})
+	require.NoError(t, err)
+	defer prices.Close()
+	require.EqualValues(t, 16, prices.Columns[3].Changed)
+
+	changed := flagged(w.History("demo/customers"))
+	require.Len(t, changed, 1)
+	require.Equal(t, []string{"columns changed"}, changed[0].Flags)
+
+	orders := w.History("demo/orders")
+	doubled := flagged(orders)
+	require.Len(t, doubled, 1)
+	require.Regexp(t, `^rows doubled; loads usually add about \d\d$`, doubled[0].Flags[0])
+	require.Contains(t, doubled[0].Flags[1], `key "order_id" now repeats`)
+
+	_, err = w.UndoWrite(t.Context(), app.UndoWriteRequest{
+		ChangeRequest: app.ChangeRequest{Table: apptest.Ref("demo/orders"), Confirm: "orders"}, Snapshot: doubled[0].ID,
+	})
+	require.NoError(t, err)
+	rows := w.Rows("demo/orders", "")
+	require.Len(t, rows, int(orders.Snapshots[0].Rows-*doubled[0].DeltaRows))
+	require.Len(t, slices.Compact(slices.Clone(rows)), len(rows))
+
+	again, err := demo.Create(t.Context(), w.App, time.Now())
+	require.NoError(t, err)
+	require.False(t, again.Created)
+}

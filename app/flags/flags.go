@@ -1,0 +1,161 @@
+// Package flags judges whether a write is out of line with its table's own past, and says why.
+package flags
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"lookback/engines"
+	"lookback/preview/diff"
+)
+
+// Window is how many writes on either side a write is judged against.
+const Window = 40
+
+const (
+	// A change in size must be at least this many rows, and this many times the usual one.
+	fewestRows = 3
+	timesUsual = 4
+	week       = 7 * 24 * time.Hour
+)
+
+// write is a snapshot and its parent.
+type write struct {
+	engines.Snapshot
+	parent engines.Snapshot
+}
+
+func (w write) delta() int64 { return w.Rows - w.parent.Rows }
+
+// IsRepair is whether a write was one of Lookback's own reverts or mends, which are meant to be out of line.
+func IsRepair(s engines.Snapshot) bool { return s.Operation == "revert" || s.Operation == "mend" }
+
+// Judge gives the reasons to look at each write, by snapshot id. It reads only metadata.
+func Judge(history []engines.Snapshot) map[string][]string {
+	index := map[string]engines.Snapshot{}
+	for _, s := range history {
+		index[s.ID] = s
+	}
+	var writes []write
+	for _, s := range slices.Backward(history) {
+		if parent, known := index[s.Parent]; known && !s.Compaction && !IsRepair(s) {
+			writes = append(writes, write{Snapshot: s, parent: parent})
+		}
+	}
+	slices.SortStableFunc(writes, func(a, b write) int { return a.Time.Compare(b.Time) })
+
+	reasons := map[string][]string{}
+	for i, w := range writes {
+		past, future := writes[max(0, i-Window):i], writes[i+1:min(len(writes), i+1+Window)]
+		if reason := judgeSize(w, past, future); reason != "" {
+			reasons[w.ID] = append(reasons[w.ID], reason)
+		}
+		if w.Shape != "" && w.parent.Shape != "" && w.Shape != w.parent.Shape {
+			reasons[w.ID] = append(reasons[w.ID], ColumnsChanged())
+		}
+	}
+	return reasons
+}
+
+// ColumnsChanged is the reason for a write that changed the columns.
+func ColumnsChanged() string { return engines.Say("columns changed") }
+
+func judgeSize(w write, past, future []write) string {
+	before, ratio := w.parent.Rows, float64(w.Rows)/float64(max(w.parent.Rows, 1))
+	if before == 0 || ratio > 0.7 && ratio < 1.8 || w.Rows > 0 && abs(w.delta()) < fewestRows {
+		return ""
+	}
+	if isHabit(w, slices.Concat(past, future)) || isRecovery(w, past) {
+		return ""
+	}
+	if w.Rows == 0 {
+		return engines.Say("table emptied; it had %s", engines.RowCount(before))
+	}
+	// A young table has only its later writes to be judged against.
+	reference := past
+	if len(past) == 0 {
+		reference = future
+	}
+	usual := usualDelta(reference)
+	switch {
+	case abs(w.delta()) < timesUsual*abs(usual), len(reference) == 0 && ratio > 1 && w.Rows != 2*before:
+		return ""
+	case ratio < 1:
+		return withUsual(engines.Say("rows fell by %d%%", int(math.Round(100-100*ratio))), usual, len(reference))
+	case ratio < 2.25:
+		return withUsual(engines.Say("rows doubled"), usual, len(reference))
+	}
+	return withUsual(engines.Say("rows grew %d-fold", int(math.Round(max(ratio, 3)))), usual, len(reference))
+}
+
+func withUsual(what string, usual int64, writesSeen int) string {
+	switch {
+	case writesSeen == 0:
+		return what
+	case usual > 0:
+		return engines.Say("%s; loads usually add about %s", what, engines.Number(roughly(usual)))
+	case usual < 0:
+		return engines.Say("%s; loads usually remove about %s", what, engines.Number(roughly(-usual)))
+	}
+	return engines.Say("%s; loads usually keep the row count", what)
+}
+
+// isHabit is whether the table often changes like this: twice more nearby, or once more on the same day of another week.
+func isHabit(w write, others []write) bool {
+	alike := 0
+	for _, other := range others {
+		if (other.Rows == 0) != (w.Rows == 0) || math.Abs(float64(other.delta())/float64(w.delta())-1) > 0.35 {
+			continue
+		}
+		apart := w.Time.Sub(other.Time).Abs()
+		if alike++; alike == 2 || apart > week/2 && (apart-apart.Round(week)).Abs() < 12*time.Hour {
+			return true
+		}
+	}
+	return false
+}
+
+// isRecovery is whether the write brings the table back to about the size it had before a recent jump.
+func isRecovery(w write, past []write) bool {
+	near := func(a, b int64) bool { return abs(a-b)*5 <= b }
+	return w.Rows > 0 && slices.ContainsFunc(past[max(0, len(past)-7):], func(jump write) bool {
+		return near(w.Rows, jump.parent.Rows) && !near(jump.Rows, jump.parent.Rows)
+	})
+}
+
+// usualDelta is the change of middling size.
+func usualDelta(writes []write) int64 {
+	if len(writes) == 0 {
+		return 0
+	}
+	sorted := slices.SortedFunc(slices.Values(writes), func(a, b write) int { return cmp.Compare(abs(a.delta()), abs(b.delta())) })
+	return sorted[(len(sorted)-1)/2].delta()
+}
+
+// roughly rounds to two digits.
+func roughly(n int64) int64 {
+	unit := int64(1)
+	for n/unit >= 100 {
+		unit *= 10
+	}
+	return (n + unit/2) / unit * unit
+}
+
+func abs(n int64) int64 { return max(n, -n) }
+
+// FromChanges gives the reasons that only a write's change set shows.
+func FromChanges(key []string, symptoms diff.Symptoms) (reasons []string) {
+	if symptoms.RepeatedKeys > 0 && !symptoms.KeyRepeatedBefore {
+		reasons = append(reasons, engines.Say("key %s now repeats, for %s", engines.QuoteList(key, 5),
+			engines.Plural(symptoms.RepeatedKeys, "%s value", "%s values")))
+	}
+	for _, count := range symptoms.Nulls {
+		wasFilled := count.BeforeRows > 0 && count.Before*10 <= count.BeforeRows
+		if wasFilled && count.Written >= fewestRows && count.Written*2 > count.RowsWritten {
+			reasons = append(reasons, engines.Say("column %q went NULL in %s", count.Column, engines.RowCount(count.Written)))
+		}
+	}
+	return reasons
+}

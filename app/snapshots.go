@@ -1,0 +1,177 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"lookback/app/flags"
+	"lookback/app/retention"
+	"lookback/catalog"
+	"lookback/engines"
+)
+
+// Snapshot is one line of a table's history.
+type Snapshot struct {
+	SnapshotBrief
+	ParentID string `json:"parent_id,omitempty"`
+	// DeltaRows is against the parent. It is null where the parent's size is not known.
+	DeltaRows *int64 `json:"delta_rows"`
+	Bytes     int64  `json:"bytes"`
+	Label     string `json:"label"`
+	// Held is whether a person's hold protects it now.
+	Held    bool `json:"held"`
+	Safety  bool `json:"safety"`
+	Current bool `json:"current"`
+	// Flags say, in words, why the write looks out of line.
+	Flags []string `json:"flags"`
+	Holds []Hold   `json:"holds,omitempty"`
+	// KeptBecause says why cleanup would keep it now. It is empty for one that the next cleanup removes.
+	KeptBecause retention.Reason `json:"kept_because"`
+	// ExpiresAt is when its retention ends, unless something else keeps it.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// OnDisk is whether it can be read with no server, and InexactColumns names what its copy lacks.
+	OnDisk         bool     `json:"on_disk"`
+	InexactColumns []string `json:"inexact_columns,omitempty"`
+}
+
+// History is a table's snapshots: the current one, then newest first.
+type History struct {
+	Table string `json:"table"`
+	Freshness
+	// NoHistory is the reason why the table keeps none.
+	NoHistory         string `json:"no_history,omitempty"`
+	CurrentSnapshotID string `json:"current_snapshot_id"`
+	// OldestRestorableAt is null where that would take reading the rest of a server's history.
+	OldestRestorableAt *time.Time `json:"oldest_restorable_at"`
+	Snapshots          []Snapshot `json:"snapshots"`
+	// More is whether the limit left older snapshots out.
+	More bool `json:"more"`
+	// CopyOnly lists the snapshots that survive only on this computer. They can be viewed, diffed and restored locally.
+	CopyOnly  []Snapshot `json:"copy_only,omitempty"`
+	LostHolds []Hold     `json:"lost_holds,omitempty"`
+	// UndoSnapshotID is the safety snapshot that Undo would go back to.
+	UndoSnapshotID string   `json:"undo_snapshot_id,omitempty"`
+	Key            []string `json:"key,omitempty"`
+	Folder         string   `json:"folder,omitempty"`
+	Locked         bool     `json:"locked"`
+	// CanMend is whether Restore rows and Undo this write work on this table.
+	CanMend bool `json:"can_mend"`
+}
+
+// Snapshots lists a table's history. A limit of 0 lists all of it.
+func (a *App) Snapshots(ctx context.Context, ref TableRef, limit int) (History, error) {
+	if limit < 0 {
+		return History{}, negativeCount()
+	}
+	t, err := a.openTable(ctx, ref)
+	if err != nil {
+		return History{}, err
+	}
+	if t.info.NoHistory != "" {
+		return History{}, t.checkHistory()
+	}
+	wanted := 0
+	if limit > 0 {
+		wanted = limit + flags.Window // a write is judged against those before it
+	}
+	listed, err := t.history(ctx, wanted)
+	if err != nil {
+		return History{}, err
+	}
+	holds, err := t.holds(ctx)
+	if err != nil {
+		return History{}, err
+	}
+	_, canMend := t.engine.(engines.Mender)
+	history := History{
+		Table: t.ref().String(), Freshness: t.freshness(t.record.SeenAt), Snapshots: []Snapshot{},
+		Key: t.record.Key, Folder: t.record.Folder, Locked: t.project.Locked, CanMend: canMend,
+		LostHolds: slices.DeleteFunc(slices.Clone(holds), func(hold Hold) bool { return !hold.Lost }),
+	}
+	if t.record.Undo != nil {
+		history.UndoSnapshotID = t.record.Undo.Safety
+	}
+	shown := t.listed
+	if history.More = limit > 0 && len(listed) > limit; history.More {
+		shown = shown[:limit]
+	}
+	if len(shown) > 0 {
+		history.CurrentSnapshotID = shown[0].ID
+	}
+	return history, a.catalog.View(ctx, func(tx *catalog.Tx) error {
+		t.fillHistory(tx, &history, shown, holds)
+		return nil
+	})
+}
+
+func negativeCount() error {
+	return engines.Errorf(engines.BadInput, "a limit or an offset cannot be negative; give 0 or more")
+}
+
+func (t *table) fillHistory(tx *catalog.Tx, history *History, shown []engines.Snapshot, holds []Hold) {
+	index, flagged := byID(t.listed), flags.Judge(t.listed)
+	fates := retention.Decide(t.retentionInput(tx, holds)).Fates
+	named := map[string][]Hold{}
+	for _, hold := range holds {
+		if !hold.Lost {
+			named[hold.SnapshotID] = append(named[hold.SnapshotID], hold)
+		}
+	}
+	for i, listed := range shown {
+		s := snapshot{Snapshot: listed, history: t.record.History}
+		if c, found := tx.Copy(s.history, s.ID); found {
+			s.copy = &c
+		}
+		line := describeSnapshot(tx, s, index, named[s.ID])
+		line.Current, line.Flags = i == 0, orEmpty(append(flagged[s.ID], line.Flags...))
+		line.KeptBecause, line.ExpiresAt = fates[s.ID].Reason, fates[s.ID].ExpiresAt.UTC()
+		history.Snapshots = append(history.Snapshots, line)
+	}
+	for _, s := range survivors(tx, t.record) {
+		// A copy is known to be all that is left only if the listing reaches back past it.
+		_, isListed := index[s.ID]
+		_, expired := tx.ExpiredSnapshot(s.history, s.ID)
+		if s.history != t.record.History || !isListed && (t.listedAll || expired || t.record.Gone) {
+			history.CopyOnly = append(history.CopyOnly, describeSnapshot(tx, s, index, named[s.ID]))
+		}
+	}
+	oldest, known := tx.OldestSnapshot(t.record.History)
+	if known && len(shown) > 0 && (t.stored() || t.listedAll) {
+		history.OldestRestorableAt = new(oldest.Time.UTC())
+	}
+}
+
+func describeSnapshot(tx *catalog.Tx, s snapshot, index map[string]engines.Snapshot, holds []Hold) Snapshot {
+	line := Snapshot{
+		SnapshotBrief: brief(s.Snapshot), ParentID: s.Parent, Bytes: s.Bytes, Holds: holds, OnDisk: s.onDisk(),
+		Flags: orEmpty(tx.Findings(s.history, s.ID)),
+	}
+	if s.copy != nil {
+		line.InexactColumns = s.copy.Inexact
+	}
+	parent, known := index[s.Parent]
+	if !known {
+		parent, known = tx.Snapshot(s.history, s.Parent)
+	}
+	if !known && s.Parent != "" {
+		parent, known = tx.ExpiredSnapshot(s.history, s.Parent)
+	}
+	if known || s.Parent == "" {
+		line.DeltaRows = new(s.Rows - parent.Rows)
+	}
+	var people, safeties []string
+	for _, hold := range holds {
+		if hold.Safety {
+			safeties = append(safeties, hold.Name)
+		} else {
+			people = append(people, hold.Name)
+		}
+	}
+	line.Held, line.Safety = len(people) > 0, len(safeties) > 0
+	if line.Label = strings.Join(people, ", "); !line.Held && line.Safety {
+		line.Label = slices.Max(safeties)
+	}
+	return line
+}
