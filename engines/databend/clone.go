@@ -1,0 +1,34 @@
+package databend
+
+import (
+	"context"
+
+	"lookback/engines"
+)
+
+// Clone copies a snapshot to a new table.
+func (e *Engine) Clone(ctx context.Context, from engines.Ref, name string) (engines.Cloned, error) {
+	source, err := e.resolve(ctx, from)
+	if err != nil {
+		return engines.Cloned{}, err
+	}
+	rows, err := e.recordedRows(ctx, from, source)
+	if err != nil {
+		return engines.Cloned{}, err
+	}
+	notes := []string{engines.Say("Column defaults, comments, computed expressions, the cluster key, indexes, table options and grants are not carried over.")}
+	risk, err := e.policyRisk(ctx, from.Table)
+	if err != nil {
+		return engines.Cloned{}, err
+	}
+	if risk != "" {
+		notes = append(notes, engines.Say("Masking and row policies are not carried over: the new table holds the values as this account sees them."))
+	}
+	if err := e.cloner.Clone(ctx, source, rows, name); err != nil {
+		return engines.Cloned{}, err
+	}
+	return engines.Cloned{Notes: notes}, nil
+}
+
+// Sweep drops the unfinished table of the Clone that ran with this token.
+func (e *Engine) Sweep(ctx context.Context, token string) error { return e.cloner.Sweep(ctx, token) }

@@ -1,0 +1,150 @@
+// Package databend is the engine for one database on a Databend server.
+package databend
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"lookback/engines"
+	"lookback/engines/sqlwire"
+)
+
+// Engine works on the FUSE tables of one database.
+type Engine struct {
+	sqlwire.Reader
+	pool     *sqlwire.Pool
+	cloner   sqlwire.Cloner
+	database string
+}
+
+var _ interface {
+	engines.Engine
+	engines.Prober
+	engines.Namer
+	engines.Sweeper
+	engines.RetentionRaiser
+	engines.Mender
+} = (*Engine)(nil)
+
+// New checks the connection's settings. It connects when first used.
+func New(connection engines.Connection, password string) (*Engine, error) {
+	address, err := sqlwire.ParseAddress(connection.URL, "databend://user@host:3307/database")
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{database: address.Path[0]}
+	if _, err := quote(e.database); err != nil {
+		return nil, err
+	}
+	if e.pool, err = sqlwire.NewPool(connection, address, password, dialect{}); err != nil {
+		return nil, err
+	}
+	e.Reader = sqlwire.NewReader(e.pool, e.resolve)
+	e.cloner = sqlwire.Cloner{
+		Pool: e.pool, Names: e.names, Quote: quote, Qualify: e.qualify, RenameTo: "RENAME TO", DropFiles: "ALL",
+		Settings: []string{"ddl_column_type_nullable = 0"},
+	}
+	return e, nil
+}
+
+// Close ends the engine's connections.
+func (e *Engine) Close() error { return e.pool.Close() }
+
+// Probe logs in, checks that the database is there, and tries whether tags work.
+func (e *Engine) Probe(ctx context.Context) (engines.Server, error) {
+	version, err := e.pool.Query(ctx, "SELECT version()")
+	if err != nil {
+		return engines.Server{}, err
+	}
+	tables, err := e.Tables(ctx)
+	if err != nil {
+		return engines.Server{}, err
+	}
+	var server engines.Server
+	server.Version, _, _ = strings.Cut(version.First().Text, "(")
+	for _, table := range tables {
+		if table.NoHistory != "" {
+			continue
+		}
+		_, offered, err := e.tags(ctx, table.Name)
+		if err == nil && !offered {
+			server.Notes = append(server.Notes, engines.Say("Tags are not available here (they need an Enterprise licence): a hold raises the table's retention instead, and a revert can be undone only while the retention lasts."))
+		}
+		return server, err
+	}
+	return server, nil
+}
+
+// PhysicalName derives a name that the server can quote from any display name.
+func (e *Engine) PhysicalName(display string) string { return sqlwire.PhysicalName(display) }
+
+// quote writes a name. Backticks have no escape, and a backslash breaks double quotes.
+func quote(name string) (string, error) {
+	switch {
+	case name == "" || strings.ContainsRune(name, 0):
+	case !strings.Contains(name, "`"):
+		return "`" + name + "`", nil
+	case !strings.Contains(name, `\`):
+		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`, nil
+	}
+	return "", sqlwire.Unquotable(name)
+}
+
+func (e *Engine) qualify(table string) (string, error) {
+	database, _ := quote(e.database) // New checked it
+	quoted, err := quote(table)
+	return database + "." + quoted, err
+}
+
+// function calls a table function that takes a database and a table.
+func (e *Engine) function(name, table string) string {
+	return name + "(" + sqlwire.String(e.database) + ", " + sqlwire.String(table) + ")"
+}
+
+type dialect struct{}
+
+func (dialect) Prepare(ctx context.Context, session *sqlwire.Session) (string, error) {
+	err := session.Set(ctx,
+		"timezone = 'UTC'", "sql_dialect = 'PostgreSQL'", "quoted_ident_case_sensitive = 1",
+		"enable_experimental_table_ref = 1",
+		// Neither may take two snapshots of a table for the same.
+		"enable_cse_optimizer = 0", "enable_query_result_cache = 0",
+		// A revert must be one snapshot, and must not purge the way back.
+		"enable_compact_after_write = 0", "enable_auto_vacuum = 0")
+	if err != nil {
+		return "", err
+	}
+	id, err := session.Query(ctx, "SELECT connection_id()")
+	return id.First().Text, err
+}
+
+func (dialect) Kill(id string) string { return "KILL QUERY " + sqlwire.String(id) }
+
+func (dialect) Alive(ctx context.Context, pool *sqlwire.Pool, id string) (bool, error) {
+	found, err := pool.Query(ctx, "SELECT id FROM system.processes WHERE id = "+sqlwire.String(id))
+	return len(found.Rows) > 0, err
+}
+
+var (
+	errorCode = regexp.MustCompile(`Code: (\d+)`)
+	faults    = map[string]sqlwire.Fault{
+		"5100": sqlwire.BadLogin, "2201": sqlwire.BadLogin, "1063": sqlwire.NoPrivilege,
+		"1003": sqlwire.NoDatabase, "1025": sqlwire.NoTable,
+		"2013": sqlwire.NoSnapshot, "3001": sqlwire.NoSnapshot, "2327": sqlwire.NoSnapshot, "2748": sqlwire.NoSnapshot,
+		"2745": sqlwire.NoTag, "2302": sqlwire.NameTaken, "2746": sqlwire.NameTaken,
+		"4001": sqlwire.Concurrent, "2009": sqlwire.Concurrent, "2801": sqlwire.UnknownSetting,
+		"1002": sqlwire.NotOffered, "1008": sqlwire.NotOffered, "1402": sqlwire.NotOffered, "1404": sqlwire.NotOffered, "2747": sqlwire.NotOffered,
+	}
+)
+
+func (dialect) Classify(number uint16, message string) sqlwire.Fault {
+	// The handshake answers in MySQL's own numbers.
+	if number == 1045 || number == 1698 {
+		return sqlwire.BadLogin
+	}
+	if code := errorCode.FindStringSubmatch(message); code != nil {
+		return faults[code[1]]
+	}
+	return sqlwire.Unexplained
+}

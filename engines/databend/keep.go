@@ -1,0 +1,173 @@
+package databend
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"lookback/engines"
+	"lookback/engines/sqlwire"
+)
+
+// longestRetention is the server's default ceiling, in hours.
+const longestRetention = "2160"
+
+var (
+	snapshotFile = regexp.MustCompile(`([0-9a-f]{32})[^/]*$`)
+	ceiling      = regexp.MustCompile(`not be larger than TimeDelta \{ secs: (\d+)`)
+)
+
+// tags lists the tags in force, and says whether this server and account can use tags at all.
+func (e *Engine) tags(ctx context.Context, table string) (pins []engines.Pin, offered bool, err error) {
+	result, err := e.pool.Query(ctx, "SELECT name, snapshot_location, expire_at FROM "+e.function("fuse_tag", table))
+	if fault := sqlwire.FaultOf(err); fault == sqlwire.NotOffered || fault == sqlwire.NoPrivilege {
+		return nil, false, nil
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	for _, row := range result.Rows {
+		id := snapshotFile.FindStringSubmatch(row[1].Text)
+		until, lapses := engines.ParseTime(row[2].Text, time.UTC)
+		if id != nil && (!lapses || until.After(time.Now())) {
+			pins = append(pins, engines.Pin{Name: row[0].Text, Snapshot: id[1], Until: until})
+		}
+	}
+	return pins, true, nil
+}
+
+// Pins lists the table's tags.
+func (e *Engine) Pins(ctx context.Context, table string) ([]engines.Pin, error) {
+	if found, err := e.find(ctx, table); err != nil || found.NoHistory != "" {
+		return nil, err
+	}
+	pins, _, err := e.tags(ctx, table)
+	return pins, err
+}
+
+// Pin tags a snapshot, with no end date.
+func (e *Engine) Pin(ctx context.Context, at engines.Ref, name string) error {
+	qualified, tag, err := e.tagNames(at.Table, name)
+	if err != nil {
+		return err
+	}
+	point, _, err := e.locate(ctx, qualified, at)
+	if err != nil {
+		return err
+	}
+	return e.pool.Commit(ctx, "ALTER TABLE "+qualified+" CREATE TAG "+tag+point, func(ctx context.Context) (bool, error) {
+		pins, _, err := e.tags(ctx, at.Table)
+		return slices.Contains(pins, engines.Pin{Name: name, Snapshot: at.Snapshot}), err
+	})
+}
+
+// Unpin drops a tag.
+func (e *Engine) Unpin(ctx context.Context, table, name string) error {
+	qualified, tag, err := e.tagNames(table, name)
+	if err != nil {
+		return err
+	}
+	return e.pool.Exec(ctx, "ALTER TABLE "+qualified+" DROP TAG "+tag)
+}
+
+func (e *Engine) tagNames(table, name string) (qualified, tag string, err error) {
+	if qualified, err = e.qualify(table); err == nil {
+		tag, err = quote(name)
+	}
+	return qualified, tag, err
+}
+
+// Expire purges the snapshots before the cut. A retention set on the table itself still holds.
+func (e *Engine) Expire(ctx context.Context, name string, cut time.Time) error {
+	table, qualified, err := e.versioned(ctx, name)
+	if err != nil {
+		return err
+	}
+	if table.Abilities.NoCleanup != "" {
+		return sqlwire.Refusal(name, table.Abilities.NoCleanup)
+	}
+	chain, err := e.chain(ctx, name, 0)
+	if err != nil || len(chain) < 2 {
+		return err
+	}
+	// The server keeps the snapshot that BEFORE names, so name the oldest that must stay.
+	last := slices.IndexFunc(chain[1:], func(s engines.Snapshot) bool { return s.Time.Before(cut) })
+	if last < 0 {
+		return nil
+	}
+	keep := chain[last]
+	if table.RetentionSetting != "" {
+		if last = slices.IndexFunc(chain[1:], func(s engines.Snapshot) bool { return chain[0].Time.Sub(s.Time) > table.Retention }); last < 0 {
+			return nil
+		}
+		if chain[last].Time.Before(keep.Time) {
+			keep = chain[last]
+		}
+	}
+
+	session, err := e.pool.Session(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Discard()
+	// BEFORE cannot cut inside the session's retention, which is lowered no further than the cut needs.
+	days := int(chain[0].Time.Sub(keep.Time) / (24 * time.Hour))
+	if table.RetentionSetting == "" && time.Duration(days)*24*time.Hour < table.Retention {
+		if err := session.Exec(ctx, fmt.Sprintf("SET %s = %d", retentionDays, days)); err != nil {
+			return err
+		}
+	}
+	return session.Exec(ctx, "OPTIMIZE TABLE "+qualified+" PURGE BEFORE (SNAPSHOT => '"+keep.ID+"')")
+}
+
+// versioned describes a table that must have a history, and gives its name in SQL.
+func (e *Engine) versioned(ctx context.Context, name string) (engines.Table, string, error) {
+	table, err := e.Describe(ctx, name)
+	if err != nil {
+		return table, "", err
+	}
+	if table.NoHistory != "" {
+		return table, "", sqlwire.NoHistory(table)
+	}
+	qualified, err := e.qualify(name)
+	return table, qualified, err
+}
+
+// RaiseRetention sets the table's own retention to 90 days, or to the server's ceiling if that is lower.
+func (e *Engine) RaiseRetention(ctx context.Context, name string) error {
+	table, _, err := e.versioned(ctx, name)
+	if err != nil {
+		return err
+	}
+	if table.Abilities.NoRaise != "" {
+		return sqlwire.Refusal(name, table.Abilities.NoRaise)
+	}
+	if sqlwire.Int(engines.Text(table.RetentionSetting)) >= sqlwire.Int(engines.Text(longestRetention)) {
+		return nil
+	}
+	err = e.ResetRetention(ctx, name, longestRetention)
+	if err != nil {
+		if seconds := ceiling.FindStringSubmatch(err.Error()); seconds != nil {
+			return e.ResetRetention(ctx, name, strconv.FormatInt(sqlwire.Int(engines.Text(seconds[1]))/3600, 10))
+		}
+	}
+	return err
+}
+
+// ResetRetention sets the table's own retention in hours, or unsets it.
+func (e *Engine) ResetRetention(ctx context.Context, table, setting string) error {
+	qualified, err := e.qualify(table)
+	if err != nil {
+		return err
+	}
+	if setting == "" {
+		return e.pool.Exec(ctx, "ALTER TABLE "+qualified+" UNSET OPTIONS("+retentionOption+")")
+	}
+	if _, err := strconv.ParseUint(setting, 10, 32); err != nil {
+		return engines.Errorf(engines.BadInput, "%q is not a retention; give a whole number of hours", setting)
+	}
+	return e.pool.Exec(ctx, "ALTER TABLE "+qualified+" SET OPTIONS("+retentionOption+" = "+setting+")")
+}

@@ -1,0 +1,146 @@
+package sqlwire
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+
+	"lookback/engines"
+)
+
+// Fault is the meaning of an error that a server sent.
+type Fault int
+
+// The faults.
+const (
+	Unexplained Fault = iota
+	BadLogin
+	NeedsTLS
+	NoPrivilege
+	NoDatabase
+	NoTable
+	NoSnapshot
+	NoTag
+	NameTaken
+	Concurrent
+	NotOffered
+	UnknownSetting
+	OutOfMemory
+	InDoubt
+)
+
+type answerError struct {
+	fault Fault
+	text  string
+}
+
+func (e *answerError) Error() string { return e.text }
+
+// FaultOf returns what the server meant by an error.
+func FaultOf(err error) Fault {
+	var answer *answerError
+	if errors.As(err, &answer) {
+		return answer.fault
+	}
+	return Unexplained
+}
+
+func (p *Pool) explainAnswer(sent *mysql.MySQLError) error {
+	// What follows a blank line is a stack trace.
+	text, _, _ := strings.Cut(strings.TrimSpace(sent.Message), "\n\n")
+	answer := &answerError{fault: p.dialect.Classify(sent.Number, sent.Message), text: strings.TrimRight(strings.Join(strings.Fields(text), " "), ".")}
+	switch answer.fault {
+	case BadLogin:
+		return engines.Errorf(engines.AccessDenied, "%s refused the login of %q (%w); check the user name and the password", p.address.Host, p.address.User, answer)
+	case NeedsTLS:
+		return engines.Errorf(engines.AccessDenied, "%s takes only encrypted connections (%w); turn TLS on for this project", p.address.Host, answer)
+	case NoPrivilege:
+		return engines.Errorf(engines.AccessDenied, "the account %q lacks a privilege (%w); ask the server's administrator to grant it", p.address.User, answer)
+	case NoDatabase:
+		return engines.Errorf(engines.NotFound, "the server has no database %q (%w); check the project's address", strings.Join(p.address.Path, "."), answer)
+	case NoTable:
+		return engines.Errorf(engines.NotFound, "the table is not on the server (%w); refresh the list of tables", answer)
+	case NoSnapshot:
+		return engines.Errorf(engines.SnapshotExpired, "the snapshot has expired or is not this table's (%w); choose one from the history", answer)
+	case NoTag:
+		return engines.Errorf(engines.NotFound, "the table has no such tag (%w); refresh its holds", answer)
+	case NameTaken:
+		return engines.Errorf(engines.AlreadyExists, "the name is in use on the server (%w); choose another", answer)
+	case Concurrent:
+		return engines.Errorf(engines.StaleSnapshot, "the table was written to meanwhile (%w); look at it again", answer)
+	case NotOffered, UnknownSetting:
+		return engines.Errorf(engines.Unsupported, "this server cannot do that (%w); ask its administrator about its version and licence", answer)
+	case OutOfMemory:
+		return engines.Errorf(engines.NoSpace, "the server ran out of memory (%w); try again when it is less busy, or have its limit raised", answer)
+	}
+	return engines.Errorf(engines.Internal, "the server failed: %w", answer)
+}
+
+func (p *Pool) explainConnect(ctx context.Context, err error) error {
+	var (
+		answer      *mysql.MySQLError
+		certificate *tls.CertificateVerificationError
+		lookup      *net.DNSError
+		host        = p.address.Host
+	)
+	switch {
+	case ctx.Err() != nil:
+		return cancelled(ctx)
+	case errors.As(err, &answer):
+		return p.explainAnswer(answer)
+	case errors.As(err, &certificate):
+		return engines.Errorf(engines.AccessDenied, "the certificate of %s cannot be trusted (%w); check the host name, or give the file of its certificate authority", host, certificate.Err)
+	case errors.Is(err, mysql.ErrNoTLS):
+		return engines.Errorf(engines.AccessDenied, "%s does not offer TLS; turn it on there, or off for this project", host)
+	case errors.Is(err, mysql.ErrCleartextPassword):
+		return engines.Errorf(engines.AccessDenied, "%s asks for the password unencrypted; turn TLS on for this project", host)
+	case errors.As(err, &lookup):
+		return engines.Errorf(engines.EngineUnreachable, "cannot find the host %s; check its spelling and the network", lookup.Name)
+	case errors.Is(err, context.DeadlineExceeded):
+		return engines.Errorf(engines.EngineUnreachable, "%s did not answer within %s; check the network, and that this is the server's MySQL port", host, p.connectTimeout)
+	}
+	return engines.Errorf(engines.EngineUnreachable, "cannot connect to %s (%w); check the host, the port and that the server is running", host, err)
+}
+
+func cancelled(ctx context.Context) error {
+	return engines.Errorf(engines.Cancelled, "the work was stopped (%w)", ctx.Err())
+}
+
+// Unknown reports a change that may or may not have been made.
+func Unknown(cause error) error {
+	return engines.Errorf(engines.OutcomeUnknown, "cannot tell whether the change was made (%w); look at the table's history before trying again", cause)
+}
+
+// MissingTable reports a table that the server does not list.
+func MissingTable(table string) error {
+	return engines.Errorf(engines.NotFound, "there is no table %q on the server, or this account cannot see it; refresh the list of tables", table)
+}
+
+// Expired reports a snapshot that the server does not have.
+func Expired(at engines.Ref) error {
+	return engines.Errorf(engines.SnapshotExpired, "snapshot %q of %q has expired or never existed; choose one from the history", engines.ShortID(at.Snapshot), at.Table)
+}
+
+// Stale reports a table that is no longer at the expected snapshot.
+func Stale(table string) error {
+	return engines.Errorf(engines.StaleSnapshot, "%q was written to since it was last looked at, so nothing was changed; look at it again", table)
+}
+
+// NoHistory reports a table that keeps no snapshots.
+func NoHistory(table engines.Table) error {
+	return engines.Errorf(engines.Unsupported, "%q keeps no history: %s; only its current data can be read", table.Name, table.NoHistory)
+}
+
+// Refusal reports a change that would be unsafe, for a reason given by a table's abilities.
+func Refusal(table, reason string) error {
+	return engines.Errorf(engines.Unsupported, "%q was left as it is: %s", table, reason)
+}
+
+// Unquotable reports a name that the server's SQL cannot spell.
+func Unquotable(name string) error {
+	return engines.Errorf(engines.BadInput, "this server cannot quote the name %q; use one that is not empty and has no backtick", name)
+}

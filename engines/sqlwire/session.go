@@ -1,0 +1,139 @@
+package sqlwire
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+
+	"lookback/engines"
+)
+
+// Session is one connection, for statements that must share settings or a transaction. It is not for concurrent use.
+type Session struct {
+	pool *Pool
+	conn *sql.Conn
+	id   string
+	// lost is set once a statement went unanswered, and closed once the connection is given up.
+	lost, closed bool
+}
+
+// Result is a whole answer.
+type Result struct {
+	Header []*sql.ColumnType
+	Rows   [][]engines.Cell
+}
+
+// Position finds a column by name, or gives -1.
+func (r Result) Position(name string) int {
+	for i, column := range r.Header {
+		if strings.EqualFold(column.Name(), name) {
+			return i
+		}
+	}
+	return -1
+}
+
+// First is the first cell, or NULL if there is none.
+func (r Result) First() engines.Cell {
+	if len(r.Rows) == 0 {
+		return engines.Null
+	}
+	return r.Rows[0][0]
+}
+
+// Int reads a whole number. NULL is 0.
+func Int(cell engines.Cell) int64 {
+	number, _ := strconv.ParseInt(cell.Text, 10, 64)
+	return number
+}
+
+// Query runs a statement and reads its whole result.
+func (s *Session) Query(ctx context.Context, statement string) (Result, error) {
+	rows, err := s.stream(ctx, statement)
+	if err != nil {
+		return Result{}, err
+	}
+	all, err := engines.Collect(rows)
+	return Result{Header: rows.header, Rows: all}, err
+}
+
+// Exec runs a statement.
+func (s *Session) Exec(ctx context.Context, statement string) error {
+	_, err := s.Query(ctx, statement)
+	return err
+}
+
+// Set applies settings of the form name = value, skipping those that this server does not have.
+func (s *Session) Set(ctx context.Context, settings ...string) error {
+	for _, setting := range settings {
+		if err := s.Exec(ctx, "SET "+setting); err != nil && FaultOf(err) != UnknownSetting {
+			return err
+		}
+	}
+	return nil
+}
+
+// Commit runs a statement that changes something. If its answer is lost or unclear, happened is asked on another
+// connection. The error is OutcomeUnknown if that settles nothing; after any other the change was not made.
+func (s *Session) Commit(ctx context.Context, statement string, happened func(context.Context) (bool, error)) error {
+	if ctx.Err() != nil {
+		return cancelled(ctx)
+	}
+	err := s.Exec(ctx, statement)
+	if fault := FaultOf(err); err == nil || (!s.lost && fault != Unexplained && fault != InDoubt) {
+		return err
+	}
+	ctx, cancel := Aftermath(ctx)
+	defer cancel()
+	settled := FaultOf(err) != InDoubt && (!s.lost || s.pool.ended(ctx, s.id))
+	done, lookErr := happened(ctx)
+	switch {
+	case lookErr == nil && done:
+		return nil
+	case lookErr == nil && settled:
+		return err
+	}
+	return Unknown(err)
+}
+
+// Release hands the session back for reuse.
+func (s *Session) Release() {
+	if s.closed || !s.pool.keep(s) {
+		s.Discard()
+	}
+}
+
+// Discard closes the session, and with it any open transaction or changed setting.
+func (s *Session) Discard() {
+	s.closed = true
+	_ = s.conn.Close()
+}
+
+// fail explains an error. Unless the server sent it, the statement may still be running there, and is stopped.
+func (s *Session) fail(ctx, bounded context.Context, err error) error {
+	var answer *mysql.MySQLError
+	if errors.As(err, &answer) {
+		return s.pool.explainAnswer(answer)
+	}
+	s.abandon(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return cancelled(ctx)
+	case errors.Is(bounded.Err(), context.DeadlineExceeded):
+		return engines.Errorf(engines.EngineUnreachable, "%s did not finish a statement within %s; try again, or raise the project's query timeout",
+			s.pool.address.Host, s.pool.queryTimeout)
+	}
+	return engines.Errorf(engines.EngineUnreachable, "the connection to %s was lost; check the network and try again", s.pool.address.Host)
+}
+
+func (s *Session) abandon(ctx context.Context) {
+	s.lost = true
+	s.Discard()
+	if s.id != "" {
+		s.pool.kill(ctx, s.id)
+	}
+}

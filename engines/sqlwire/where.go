@@ -1,0 +1,193 @@
+package sqlwire
+
+import (
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"lookback/engines"
+)
+
+const never = "1 = 0"
+
+// Where writes the WHERE clause, if any, for rows that match every filter and one of the keys.
+func (s Source) Where(filters []engines.Filter, keys *engines.KeySet) (string, error) {
+	columns := s.Columns()
+	tests, err := s.tests(columns, filters)
+	if err != nil {
+		return "", err
+	}
+	if keys != nil {
+		test, err := s.keyTest(columns, keys)
+		if err != nil {
+			return "", err
+		}
+		tests = append(tests, test)
+	}
+	if len(tests) == 0 {
+		return "", nil
+	}
+	return " WHERE " + strings.Join(tests, " AND "), nil
+}
+
+func (s Source) tests(columns []engines.Column, filters []engines.Filter) ([]string, error) {
+	tests := make([]string, len(filters))
+	for i, filter := range filters {
+		position, bound, err := filter.Bind(columns)
+		if err != nil {
+			return nil, err
+		}
+		tests[i] = s.Fields[position].test(bound.Op, bound.Value)
+	}
+	return tests, nil
+}
+
+func (s Source) keyTest(columns []engines.Column, keys *engines.KeySet) (string, error) {
+	var matches, listed []string
+	var listPrefix string
+	for _, tuple := range keys.Tuples {
+		if len(tuple) != len(keys.Columns) || len(tuple) == 0 {
+			return "", engines.Errorf(engines.BadInput, "a key does not fit the columns %s; give one value for each", engines.QuoteList(keys.Columns, 10))
+		}
+		filters := make([]engines.Filter, len(tuple))
+		for i, cell := range tuple {
+			filters[i] = engines.Filter{Column: keys.Columns[i], Op: engines.Equal, Value: cell.Text}
+			if cell.Null {
+				filters[i].Op = engines.IsNull
+			}
+		}
+		tests, err := s.tests(columns, filters)
+		if err != nil {
+			return "", err
+		}
+		// A server plans a long IN list far faster than as many ORs.
+		position, _ := engines.FindColumn(columns, keys.Columns[0])
+		listPrefix = s.Fields[position].Compare
+		if literal, ok := strings.CutPrefix(tests[0], listPrefix+" = "); ok && len(tests) == 1 {
+			listed = append(listed, literal)
+		} else {
+			matches = append(matches, "("+strings.Join(tests, " AND ")+")")
+		}
+	}
+	if len(listed) > 0 {
+		matches = append(matches, listPrefix+" IN ("+strings.Join(listed, ", ")+")")
+	}
+	return anyOf(matches), nil
+}
+
+// anyOf nests its ORs evenly: a long chain overflows a server's parser.
+func anyOf(tests []string) string {
+	switch len(tests) {
+	case 0:
+		return never
+	case 1:
+		return tests[0]
+	}
+	return "(" + anyOf(tests[:len(tests)/2]) + " OR " + anyOf(tests[len(tests)/2:]) + ")"
+}
+
+func (f Field) test(op engines.Op, value string) string {
+	switch op {
+	case engines.IsNull:
+		return f.Quoted + " IS NULL"
+	case engines.IsNotNull:
+		return f.Quoted + " IS NOT NULL"
+	case engines.Contains:
+		if f.Kind() == engines.KindBinary {
+			value = blobHex(value)
+		}
+		return fmt.Sprintf("instr(lower(%s), lower(%s)) > 0", f.Text, String(value))
+	}
+
+	// A value that the column's type cannot hold would be rounded by the server, and match the wrong rows.
+	value, place := f.nearest(value)
+	upTo := op == engines.Less || op == engines.AtMost
+	switch {
+	case place == exactly:
+	case op == engines.Equal:
+		return never
+	case op == engines.NotEqual, place == aboveAll && upTo, place == belowAll && !upTo:
+		return f.Quoted + " IS NOT NULL"
+	case place != justAbove:
+		return never
+	case upTo:
+		op = engines.AtMost
+	default:
+		op = engines.Greater
+	}
+	literal := String(value)
+	if f.Cast != "" {
+		literal = "CAST(" + literal + " AS " + f.Cast + ")"
+	}
+	return f.Compare + " " + string(op) + " " + literal
+}
+
+// placing is where a filter's value lies against the nearest one that a column can hold.
+type placing int
+
+const (
+	exactly placing = iota
+	justAbove
+	aboveAll
+	belowAll
+)
+
+// nearest gives the greatest value of the field's type that is not above a bound filter's.
+func (f Field) nearest(value string) (string, placing) {
+	switch f.Kind() {
+	case engines.KindInteger, engines.KindDecimal:
+		return nearestNumber(f.Type, value)
+	case engines.KindFloat:
+		number, _ := strconv.ParseFloat(value, 64)
+		return strings.TrimPrefix(strconv.FormatFloat(number, 'g', -1, 64), "+"), exactly
+	case engines.KindBinary:
+		return blobHex(value), exactly
+	case engines.KindDate:
+		return nearestTime(value, 24*time.Hour, time.DateOnly)
+	case engines.KindTimestamp:
+		return nearestTime(value, time.Microsecond, "2006-01-02 15:04:05.000000")
+	}
+	return value, exactly
+}
+
+func nearestTime(value string, step time.Duration, layout string) (string, placing) {
+	moment, _ := engines.ParseTime(value, time.UTC)
+	floor := moment.Truncate(step)
+	if floor.Equal(moment) {
+		return floor.Format(layout), exactly
+	}
+	return floor.Format(layout), justAbove
+}
+
+var integerBits = map[string]uint{"TINYINT": 8, "SMALLINT": 16, "INTEGER": 32, "BIGINT": 64, "HUGEINT": 128}
+
+func nearestNumber(columnType, value string) (string, placing) {
+	powerOfTen := func(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
+	// The type holds the whole numbers of units from least up to, but not including, end.
+	var precision, scale int
+	least, end := new(big.Int), big.NewInt(1)
+	if _, err := fmt.Sscanf(columnType, "DECIMAL(%d,%d)", &precision, &scale); err == nil {
+		end = powerOfTen(precision)
+		least.Sub(big.NewInt(1), end)
+	} else if signed, unsigned := strings.CutPrefix(columnType, "U"); unsigned {
+		end.Lsh(end, integerBits[signed])
+	} else {
+		least.Neg(end.Lsh(end, integerBits[signed]-1))
+	}
+
+	number, _ := new(big.Rat).SetString(value)
+	number.Mul(number, new(big.Rat).SetInt(powerOfTen(scale)))
+	units := new(big.Int).Div(number.Num(), number.Denom())
+	text := new(big.Rat).SetFrac(units, powerOfTen(scale)).FloatString(scale)
+	switch {
+	case units.Cmp(end) >= 0:
+		return text, aboveAll
+	case units.Cmp(least) < 0:
+		return text, belowAll
+	case !number.IsInt():
+		return text, justAbove
+	}
+	return text, exactly
+}

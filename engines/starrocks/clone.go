@@ -1,0 +1,38 @@
+package starrocks
+
+import (
+	"context"
+
+	"lookback/engines"
+	"lookback/engines/sqlwire"
+)
+
+// Clone copies a snapshot to a new table.
+func (e *Engine) Clone(ctx context.Context, from engines.Ref, name string) (engines.Cloned, error) {
+	table, err := e.lookAtHistory(ctx, from.Table)
+	if err != nil {
+		return engines.Cloned{}, err
+	}
+	if from.Snapshot == "" {
+		from.Snapshot = table.main()
+	}
+	snapshot, err := e.snapshot(ctx, table, from.Snapshot)
+	if err != nil {
+		return engines.Cloned{}, err
+	}
+	schema, err := e.Columns(ctx, from)
+	if err != nil {
+		return engines.Cloned{}, err
+	}
+	notes := []string{engines.Say("Partitioning, sort order, table properties, comments, defaults and NOT NULL are not carried over, and timestamps with a time zone become plain ones in UTC.")}
+	if schema.Note != "" {
+		notes = append(notes, schema.Note)
+	}
+	if err := e.cloner.Clone(ctx, sqlwire.Source{From: table.qualified + asOf(snapshot.ID)}, snapshot.Rows, name); err != nil {
+		return engines.Cloned{}, err
+	}
+	return engines.Cloned{Notes: notes}, nil
+}
+
+// Sweep drops the unfinished table of the Clone that ran with this token.
+func (e *Engine) Sweep(ctx context.Context, token string) error { return e.cloner.Sweep(ctx, token) }

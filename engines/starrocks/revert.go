@@ -1,0 +1,97 @@
+package starrocks
+
+import (
+	"context"
+
+	"lookback/engines"
+	"lookback/engines/sqlwire"
+)
+
+// Revert moves the main branch. INSERT OVERWRITE would leave the partitions that the snapshot lacks.
+func (e *Engine) Revert(ctx context.Context, request engines.Revert) (engines.Written, error) {
+	// The snapshots are listed before the look that checks main, so that no write falls between the two.
+	table, err := e.lookToChange(ctx, request.Table)
+	if err != nil {
+		return engines.Written{}, err
+	}
+	known, _, err := e.lineage(ctx, table)
+	if err != nil {
+		return engines.Written{}, err
+	}
+	if _, ok := known[request.To]; !ok {
+		return engines.Written{}, sqlwire.Expired(engines.Ref{Table: request.Table, Snapshot: request.To})
+	}
+	if table, err = e.lookToChange(ctx, request.Table); err != nil {
+		return engines.Written{}, err
+	}
+	if table.main() != request.Expect {
+		return engines.Written{}, sqlwire.Stale(request.Table)
+	}
+	written := engines.Written{Snapshot: request.To}
+	if request.To == request.Expect {
+		return written, nil
+	}
+
+	moved := func(ctx context.Context) (done bool, err error) {
+		done, written.SlippedIn, err = e.moved(ctx, request, known)
+		return done, err
+	}
+	// The documented procedure is newer, and reaches only ancestors.
+	alter := "ALTER TABLE " + table.qualified
+	err = e.pool.Commit(ctx, alter+" EXECUTE rollback_to_snapshot("+request.To+")", moved)
+	if sqlwire.FaultOf(err) == sqlwire.NotOffered {
+		err = e.pool.Commit(ctx, alter+" CREATE OR REPLACE BRANCH main AS OF VERSION "+request.To, moved)
+	}
+	if err != nil {
+		return engines.Written{}, err
+	}
+
+	ctx, cancel := sqlwire.Aftermath(ctx)
+	defer cancel()
+	done, err := moved(ctx)
+	if err != nil {
+		done, err = moved(ctx)
+	}
+	if err == nil && !done {
+		err = engines.Errorf(engines.Conflict, "the server confirmed the revert, but %q is not at the snapshot", request.Table)
+	}
+	if err != nil {
+		return engines.Written{}, sqlwire.Unknown(err)
+	}
+	return written, nil
+}
+
+// lineage maps each snapshot to its parent, and lists them oldest first.
+func (e *Engine) lineage(ctx context.Context, table look) (parents map[string]string, ids []string, err error) {
+	result, err := e.pool.Query(ctx, "SELECT snapshot_id, parent_id FROM "+table.metadata("snapshots")+" ORDER BY committed_at")
+	parents = map[string]string{}
+	for _, row := range result.Rows {
+		parents[row[0].Text], ids = row[1].Text, append(ids, row[0].Text)
+	}
+	return parents, ids, err
+}
+
+// moved is whether main is at the target, or at writes made on top of it since. New snapshots that were made on
+// top of the expected one instead slipped in before the move.
+func (e *Engine) moved(ctx context.Context, request engines.Revert, known map[string]string) (done bool, slippedIn []string, err error) {
+	table, err := e.lookToChange(ctx, request.Table)
+	if err != nil {
+		return false, nil, err
+	}
+	parents, ids, err := e.lineage(ctx, table)
+	if err != nil {
+		return false, nil, err
+	}
+	builtOn := func(id string) string {
+		for _, old := known[id]; !old && id != ""; _, old = known[id] {
+			id = parents[id]
+		}
+		return id
+	}
+	for _, id := range ids {
+		if id != request.Expect && builtOn(id) == request.Expect {
+			slippedIn = append(slippedIn, id)
+		}
+	}
+	return builtOn(table.main()) == request.To, slippedIn, nil
+}

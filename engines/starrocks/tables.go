@@ -1,0 +1,162 @@
+package starrocks
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"lookback/engines"
+	"lookback/engines/sqlwire"
+)
+
+const iceberg = "Iceberg"
+
+func (e *Engine) catalogType(ctx context.Context) (string, error) {
+	catalogs, err := e.pool.Query(ctx, "SHOW CATALOGS")
+	if err != nil {
+		return "", err
+	}
+	for _, row := range catalogs.Rows {
+		if row[0].Text == e.catalog {
+			return row[1].Text, nil
+		}
+	}
+	return "", engines.Errorf(engines.NotFound, "the server has no catalog %q, or this account cannot see it; check the project's address", e.catalog)
+}
+
+// list reads every table and view, unfinished clones included.
+func (e *Engine) list(ctx context.Context) ([]engines.Table, error) {
+	kind, err := e.catalogType(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := e.pool.Query(ctx, "SHOW FULL TABLES FROM "+e.database)
+	var tables []engines.Table
+	for _, row := range result.Rows {
+		table := engines.Table{Name: row[0].Text}
+		switch {
+		case strings.Contains(row[1].Text, "VIEW"):
+			table.NoHistory = engines.Say("it is a view")
+		case kind == "Internal":
+			table.NoHistory = engines.Say("it is a native StarRocks table, and only Iceberg tables have snapshots")
+		case kind != iceberg:
+			table.NoHistory = engines.Say("it is in a %s catalog, and only Iceberg tables have snapshots", kind)
+		case strings.ContainsAny(table.Name, "$@`"):
+			table.NoHistory = engines.Say("the server cannot list the snapshots of a table with $, @ or a backtick in its name")
+		}
+		tables = append(tables, table)
+	}
+	return tables, err
+}
+
+func (e *Engine) names(ctx context.Context) ([]string, error) {
+	tables, err := e.list(ctx)
+	var names []string
+	for _, table := range tables {
+		names = append(names, table.Name)
+	}
+	return names, err
+}
+
+// Tables lists the tables and views.
+func (e *Engine) Tables(ctx context.Context) ([]engines.Table, error) {
+	tables, err := e.list(ctx)
+	return slices.DeleteFunc(tables, func(table engines.Table) bool { return sqlwire.IsTemporary(table.Name) }), err
+}
+
+// look is a table as the server sees it just after a refresh.
+type look struct {
+	engines.Table
+	qualified string
+	refs      []ref
+	// refreshErr is the refusal that a read-only account gets. What it sees may then be some minutes old.
+	refreshErr error
+}
+
+func (e *Engine) look(ctx context.Context, name string) (look, error) {
+	tables, err := e.list(ctx)
+	if err != nil {
+		return look{}, err
+	}
+	i := slices.IndexFunc(tables, func(table engines.Table) bool { return table.Name == name })
+	if i < 0 {
+		return look{}, sqlwire.MissingTable(name)
+	}
+	table := look{Table: tables[i]}
+	if table.NoHistory != "" {
+		return table, nil
+	}
+	if table.qualified, err = e.qualify(name); err != nil {
+		return look{}, err
+	}
+	table.refreshErr = e.pool.Exec(ctx, "REFRESH EXTERNAL TABLE "+table.qualified)
+	if table.refreshErr != nil && sqlwire.FaultOf(table.refreshErr) != sqlwire.NoPrivilege {
+		return look{}, table.refreshErr
+	}
+	table.refs, err = e.refs(ctx, table)
+	return table, err
+}
+
+// lookAtHistory looks at a table that must have one.
+func (e *Engine) lookAtHistory(ctx context.Context, name string) (look, error) {
+	table, err := e.look(ctx, name)
+	if err == nil && table.NoHistory != "" {
+		err = sqlwire.NoHistory(table.Table)
+	}
+	return table, err
+}
+
+// lookToChange also insists that what it sees is fresh.
+func (e *Engine) lookToChange(ctx context.Context, name string) (look, error) {
+	table, err := e.lookAtHistory(ctx, name)
+	if err == nil {
+		err = table.refreshErr
+	}
+	return table, err
+}
+
+// metadata names one of the table's metadata tables. The suffix goes inside the quotes.
+func (l look) metadata(suffix string) string {
+	return strings.TrimSuffix(l.qualified, "`") + "$" + suffix + "`"
+}
+
+// Describe refreshes the server's cache of a table, and reads where its main branch is.
+func (e *Engine) Describe(ctx context.Context, name string) (engines.Table, error) {
+	table, err := e.look(ctx, name)
+	if err != nil || table.NoHistory != "" {
+		return table.Table, err
+	}
+	if table.main() != "" {
+		current, err := e.snapshot(ctx, table, table.main())
+		if err != nil {
+			return engines.Table{}, err
+		}
+		table.Current = &current
+	}
+	table.Abilities = engines.Abilities{Pin: true, RevertColumns: engines.KeepsColumns, RevertMovesPointer: true, NoCleanup: table.cleanupRisk()}
+	properties, err := e.properties(ctx, table)
+	table.RetentionSetting = properties["history.expire.max-snapshot-age-ms"]
+	table.Retention = milliseconds(engines.Text(table.RetentionSetting))
+	return table.Table, err
+}
+
+var property = regexp.MustCompile(`"([\w.-]+)"\s*=\s*"([^"]*)"`)
+
+func (e *Engine) properties(ctx context.Context, table look) (map[string]string, error) {
+	result, err := e.pool.Query(ctx, "SHOW CREATE TABLE "+table.qualified)
+	properties := map[string]string{}
+	for _, row := range result.Rows {
+		for _, pair := range property.FindAllStringSubmatch(row[1].Text, -1) {
+			properties[pair[1]] = pair[2]
+		}
+	}
+	return properties, err
+}
+
+// milliseconds reads an age. Iceberg writes "forever" as a number that no Duration holds.
+func milliseconds(cell engines.Cell) time.Duration {
+	const twoCenturies = 200 * 365 * 24 * time.Hour
+	return time.Duration(min(sqlwire.Int(cell), twoCenturies.Milliseconds())) * time.Millisecond
+}
