@@ -63,6 +63,8 @@ type DiffSides struct {
 	Freshness
 	From *SnapshotBrief `json:"from,omitempty"`
 	To   *SnapshotBrief `json:"to,omitempty"`
+	// Files has the earlier and the later file, where files were compared.
+	Files []ComparedFile `json:"files,omitempty"`
 }
 
 // Diff is a finished comparison, whose rows can be paged with Count, Page and Each. It must be closed.

@@ -1,9 +1,9 @@
 package app
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"lookback/catalog"
@@ -12,12 +12,6 @@ import (
 	"lookback/preview/readfile"
 	"lookback/preview/store"
 )
-
-// ReadOptions overrides the guesses made in reading a file.
-type ReadOptions = readfile.Options
-
-// Guess is one choice made in reading a file.
-type Guess = readfile.Guess
 
 // LoadRequest asks for a file to become a local table's next snapshot.
 type LoadRequest struct {
@@ -32,7 +26,8 @@ type LoadRequest struct {
 	Recreate bool
 	Confirm  string
 	// Time dates an old extract. Zero means now.
-	Time    time.Time
+	Time time.Time
+	// Options are remembered for the table's later loads, until one is given as Auto.
 	Options ReadOptions
 }
 
@@ -45,7 +40,9 @@ type Loaded struct {
 	FileRows   int64            `json:"file_rows"`
 	Columns    []engines.Column `json:"columns"`
 	Guesses    []Guess          `json:"guesses"`
-	Notes      []string         `json:"notes"`
+	// Options are the overrides that were used, remembered ones included.
+	Options ReadOptions `json:"options"`
+	Notes   []string    `json:"notes"`
 }
 
 // Load reads a file into a local table, which it makes if need be.
@@ -119,7 +116,7 @@ func (t *table) load(ctx context.Context, request LoadRequest, recreating *opera
 		}
 		existing = parent.Columns
 	}
-	file, err := readfile.Read(ctx, r.work, readfile.Request{Path: request.Path, Options: request.Options, Existing: existing, Append: request.Append})
+	file, memory, err := readFile(ctx, r.work, request, t.record, existing, wholeFile)
 	if err != nil {
 		return Loaded{}, err
 	}
@@ -134,13 +131,13 @@ func (t *table) load(ctx context.Context, request LoadRequest, recreating *opera
 	if err := file.Unchanged(); err != nil {
 		return Loaded{}, err
 	}
-	committed, err := t.commitLoad(ctx, request, version, recreating)
+	committed, err := t.commitLoad(ctx, request, memory, version, recreating)
 	if err != nil {
 		return Loaded{}, err
 	}
 	loaded := Loaded{
 		Table: t.ref().String(), SnapshotID: committed.ID, Rows: version.Rows, DeltaRows: version.Rows, FileRows: file.Rows,
-		Columns: version.Columns, Guesses: orEmpty(file.Guesses), Notes: orEmpty(file.Notes),
+		Columns: version.Columns, Guesses: orEmpty(file.Guesses), Options: memory.Options, Notes: orEmpty(file.Notes),
 	}
 	if parent != nil {
 		loaded.DeltaRows -= parent.Rows
@@ -155,33 +152,21 @@ func (r *reading) storeFile(ctx context.Context, parent *store.Version, file *re
 	if parent == nil || !appending {
 		return r.store.Write(ctx, r.work, parent, rows)
 	}
-	columns := slices.Clone(parent.Columns)
-	var odd []string
-	for _, pair := range engines.MatchColumns(parent.Columns, rows.Columns) {
-		switch {
-		case pair.Before < 0:
-			odd = append(odd, rows.Columns[pair.After].Name)
-		case pair.After < 0:
-			odd = append(odd, parent.Columns[pair.Before].Name)
-		default:
-			columns[pair.Before].Type = rows.Columns[pair.After].Type
-		}
-	}
-	if len(odd) > 0 {
-		return nil, engines.Errorf(engines.ColumnsChanged, "the file and table %q do not have the same columns (%s), so its rows cannot be appended; mend the file, or load it as the table's new content",
-			r.record.Name, engines.QuoteList(odd, 10))
-	}
-	if duck.SameColumns(columns, parent.Columns) {
-		return r.store.Append(ctx, r.work, parent, duck.Bag{Relation: rows.Convert(parent.Columns), Count: file.Rows})
-	}
 	old, err := parent.All()
 	if err != nil {
 		return nil, err
 	}
+	columns, err := file.AppendedTo(ctx, r.work, old)
+	if err != nil {
+		return nil, err
+	}
+	if duck.SameColumns(columns, parent.Columns) {
+		return r.store.Append(ctx, r.work, parent, duck.Bag{Relation: rows.Convert(parent.Columns), Count: file.Rows})
+	}
 	return r.store.Write(ctx, r.work, nil, duck.Concat(old.InOrder().Convert(columns), rows.Convert(columns)))
 }
 
-func (t *table) commitLoad(ctx context.Context, request LoadRequest, version *store.Version, recreating *operation) (engines.Snapshot, error) {
+func (t *table) commitLoad(ctx context.Context, request LoadRequest, memory loadMemory, version *store.Version, recreating *operation) (engines.Snapshot, error) {
 	commit := engines.Commit{Table: t.record.Physical, Version: version.ID, Expect: t.currentID(), Operation: "load", Time: request.Time, Recreate: recreating != nil}
 	if request.Append {
 		commit.Operation = "append"
@@ -192,11 +177,14 @@ func (t *table) commitLoad(ctx context.Context, request LoadRequest, version *st
 		}
 		commit.Token = recreating.Token
 	}
+	remembered := memory.encode()
 	// A new table's record comes first, and shows only once the engine has the table.
 	err := t.catalog.Update(ctx, func(tx *catalog.Tx) error {
 		project, err := findProject(tx, t.project.Name)
 		if t.info.Current == nil {
-			t.edit(tx, func(record *catalog.Table) { record.Key, record.Folder = request.Key, request.Folder })
+			t.edit(tx, func(record *catalog.Table) {
+				record.Key, record.Folder, record.LoadOptions = request.Key, request.Folder, remembered
+			})
 		}
 		return cmp.Or(err, checkUnlocked(project))
 	})
@@ -204,11 +192,12 @@ func (t *table) commitLoad(ctx context.Context, request LoadRequest, version *st
 		return engines.Snapshot{}, err
 	}
 	committed, err := t.engine.(engines.Stored).Commit(ctx, commit)
-	if err != nil || t.info.Current == nil || len(request.Key) == 0 && request.Folder == "" {
+	if err != nil || t.info.Current == nil || len(request.Key) == 0 && request.Folder == "" && bytes.Equal(remembered, t.record.LoadOptions) {
 		return committed, err
 	}
 	err = t.catalog.Update(context.WithoutCancel(ctx), func(tx *catalog.Tx) error {
 		t.edit(tx, func(record *catalog.Table) {
+			record.LoadOptions = remembered
 			if record.Folder = cmp.Or(request.Folder, record.Folder); len(request.Key) > 0 {
 				record.Key = request.Key
 			}

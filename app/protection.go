@@ -121,6 +121,8 @@ func (t *table) pins(ctx context.Context) (pins []engines.Pin, err error) {
 func (t *table) pinnedHold(pin engines.Pin) Hold {
 	hold := Hold{Name: pin.Name, SnapshotID: pin.Snapshot, Safety: isSafetyName(pin.Name), Protection: ProtectedByTag, Until: pin.Until.UTC(), pinned: true}
 	switch {
+	case t.project.Bundle:
+		hold.Protection, hold.Description = ProtectedByCopy, engines.Say("A label that came with the bundle. It holds nothing on the computer that made it.")
 	case t.stored():
 		hold.Protection, hold.Description = ProtectedLocally, engines.Say("Kept in this workspace until it is released.")
 	case pin.Until.IsZero():

@@ -113,6 +113,7 @@ func (r *restoring) check(ctx context.Context, request RestoreRequest) (err erro
 		return err
 	}
 	made := catalog.Table{Project: r.into.project.Name, Name: cmp.Or(request.Name, DefaultRestoreName(source.record.Name, r.from.ID)), Key: source.record.Key}
+	made.LoadOptions = source.record.LoadOptions
 	if made.Folder, err = cleanFolder(cmp.Or(request.Folder, source.record.Folder)); err != nil {
 		return err
 	}

@@ -127,6 +127,9 @@ func (t *table) fillHistory(tx *catalog.Tx, history *History, shown []engines.Sn
 		line := describeSnapshot(tx, s, index, named[s.ID])
 		line.Current, line.Flags = i == 0, orEmpty(append(flagged[s.ID], line.Flags...))
 		line.KeptBecause, line.ExpiresAt = fates[s.ID].Reason, fates[s.ID].ExpiresAt.UTC()
+		if t.project.Bundle {
+			line.KeptBecause, line.ExpiresAt = retention.Bundled, time.Time{}
+		}
 		history.Snapshots = append(history.Snapshots, line)
 	}
 	for _, s := range survivors(tx, t.record) {

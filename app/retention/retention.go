@@ -34,6 +34,8 @@ const (
 	WithinRetention Reason = "retention"
 	// AfterCut is a snapshot that is due, but newer than one which has to stay: engines cut history at one point.
 	AfterCut Reason = "after_cut"
+	// Bundled is a snapshot of a bundle, where nothing expires.
+	Bundled Reason = "bundle"
 )
 
 // Fate is what a cleanup does with one snapshot.

@@ -144,6 +144,22 @@ func (s *survey) takeHeader(sample []record, existing []engines.Column) error {
 	return nil
 }
 
+// checkRememberedSkip keeps an override for files with a title from eating the rows of a file with none.
+func (s *survey) checkRememberedSkip(existing []engines.Column) error {
+	if s.options.Skip == nil || s.headerLine == 0 || s.options.Header == "no" || len(existing) == 0 {
+		return nil
+	}
+	var header record
+	for _, name := range s.names {
+		header.fields = append(header.fields, field{text: name})
+	}
+	if namesColumns(header, existing) {
+		return nil
+	}
+	return engines.Errorf(engines.BadInput, "with the remembered --skip %d the header is line %d, which lacks the table's columns; give --skip again, or use --skip auto",
+		*s.options.Skip, s.headerLine)
+}
+
 // nameColumns gives each column a name of its own, and leaves out those with neither a name nor a value.
 func (s *survey) nameColumns() {
 	taken := map[string]bool{}

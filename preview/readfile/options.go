@@ -89,6 +89,32 @@ func (o Options) Normal() (Options, error) {
 	return o, cmp.Or(errs[:]...)
 }
 
+// Flags writes the options as on the command line.
+func (o Options) Flags() []string {
+	var flags []string
+	add := func(flag, value string) {
+		if strings.ContainsAny(value, " ()'\"") {
+			value = strconv.Quote(value)
+		}
+		if value != "" {
+			flags = append(flags, "--"+flag+" "+value)
+		}
+	}
+	for _, pair := range [][2]string{
+		{"delimiter", o.Delimiter}, {"encoding", o.Encoding}, {"decimal", o.Decimal}, {"date-format", o.DateFormat},
+		{"sheet", o.Sheet}, {"header", o.Header}, {"empty", o.Empty},
+	} {
+		add(pair[0], pair[1])
+	}
+	if o.Skip != nil {
+		add("skip", strconv.Itoa(*o.Skip))
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Types)) {
+		add("type", name+"="+o.Types[name])
+	}
+	return flags
+}
+
 func oneOf(flag, value string, choices ...string) (string, error) {
 	if lower := strings.ToLower(value); value == "" || slices.Contains(choices, lower) {
 		return lower, nil

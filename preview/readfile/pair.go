@@ -17,7 +17,8 @@ func ReadPair(ctx context.Context, work *duck.Work, paths [2]string, options Opt
 	var natural [2][]engines.Column
 	var habits [2]Habits
 	for i, path := range paths {
-		requests[i] = Request{Path: path, Options: options, Lenient: true}
+		// A type may be for a column that only the other file has.
+		requests[i] = Request{Path: path, Remembered: options}
 		if sources[i], err = examine(ctx, work, requests[i]); err == nil {
 			natural[i], habits[i], err = sources[i].foresee(requests[i])
 		}

@@ -145,7 +145,7 @@ func (f *parquetFile) read(_ context.Context, request Request, _ int64) (*File, 
 		}
 	}
 	file.Relation.Columns = columns
-	if len(request.Options.Types) > 0 {
+	if len(request.Options.Types)+len(request.Remembered.Types) > 0 {
 		file.Notes = append(file.Notes, engines.Say("A Parquet file has its own types, so --type was not used."))
 	}
 	return file, nil

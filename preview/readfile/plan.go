@@ -41,7 +41,7 @@ func (s *survey) plan(request Request) ([]plan, *planner, error) {
 	given := make([]string, len(columns))
 	for name, typ := range s.options.Types {
 		at, err := engines.FindColumn(columns, name)
-		if _, gone := engines.FindColumn(request.Existing, name); err != nil && gone != nil && !request.Lenient {
+		if err != nil && request.Options.Types[name] != "" {
 			return nil, nil, engines.Errorf(engines.BadInput, "--type: %w", err)
 		}
 		if err == nil {

@@ -24,14 +24,14 @@ const (
 type Request struct {
 	Path    string
 	Options Options
+	// Remembered are the overrides of earlier loads. They fill the gaps in Options, and may name columns that are gone.
+	Remembered Options
 	// Existing is the table's columns, for a later load. They keep their names, and their types where values fit.
 	Existing []engines.Column
 	// Habits is File.Habits of the table's last load.
 	Habits Habits
 	// Append says that the table's rows stay, so that no column may be read in a new way unless Options.Types asks.
 	Append bool
-	// Lenient lets Options.Types name columns that the file lacks.
-	Lenient bool
 }
 
 // Guess is one choice made in reading a file.
@@ -92,7 +92,7 @@ type source interface {
 }
 
 func examine(ctx context.Context, work *duck.Work, request Request) (source, error) {
-	options, err := request.Options.Normal()
+	options, err := request.Options.Over(request.Remembered).Normal()
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +110,9 @@ func examine(ctx context.Context, work *duck.Work, request Request) (source, err
 		err = s.layOutJSON(ctx)
 	default:
 		err = s.layOutDelimited(ctx, request.Existing)
+	}
+	if err == nil && request.Options.Skip == nil {
+		err = s.checkRememberedSkip(request.Existing)
 	}
 	if err != nil {
 		return nil, err

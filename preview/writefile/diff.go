@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,7 +18,9 @@ import (
 type Report struct {
 	// Subject is the table or the files. Before and After describe the two sides.
 	Subject, Before, After string
-	Time                   time.Time
+	// Notes are shown with the diff's warnings.
+	Notes []string
+	Time  time.Time
 	// Filter chooses the rows to list. The counts always cover all.
 	Filter diff.Filter
 	// Raw is as in Options.
@@ -43,9 +46,11 @@ func Diff(ctx context.Context, d *diff.Diff, path string, report Report) (result
 	if err != nil {
 		return result, err
 	}
+	summary := d.Summary
+	summary.Warnings = slices.Concat(summary.Warnings, report.Notes)
 	changes := newDiffRows(ctx, d, report)
 	defer changes.Close()
-	rows := &watchedRows{Rows: changes, ctx: ctx, step: engines.Say("Writing %s", filepath.Base(path)), total: total}
+	rows := engines.Watch(ctx, changes, engines.Say("Writing %s", filepath.Base(path)), total)
 	err = Replace(path, func(out io.Writer) (err error) {
 		switch format {
 		case WorkbookFormat:
@@ -53,7 +58,7 @@ func Diff(ctx context.Context, d *diff.Diff, path string, report Report) (result
 				return err
 			}
 			book := &workbook{archive: zip.NewWriter(out)}
-			if err := book.writeSummary(d.Summary, report, total); err != nil {
+			if err := book.writeSummary(summary, report, total); err != nil {
 				return err
 			}
 			if result.Rows, err = book.writeTable(report.say(engines.Say("Changes")), rows, changes.look); err != nil {
@@ -62,7 +67,7 @@ func Diff(ctx context.Context, d *diff.Diff, path string, report Report) (result
 			result.Notes = book.notes()
 			return book.close()
 		case HTMLFormat:
-			result, err = writeHTML(out, d.Summary, report, total, rows, &changes.current)
+			result, err = writeHTML(out, summary, report, total, rows, &changes.current)
 		default:
 			result, err = CSV(out, rows, report.Raw)
 		}
@@ -147,7 +152,7 @@ func (b *workbook) writeSummary(summary diff.Summary, report Report, listed int6
 		s.endRow()
 	}
 	for _, warning := range summary.Warnings {
-		s.textRow(plainLook, report.say(engines.Say("Warning")), report.say(warning))
+		s.textRow(plainLook, report.say(engines.Say("Note")), report.say(warning))
 	}
 	s.textRow(plainLook)
 	s.textRow(headerLook, report.columnHeadings()...)

@@ -52,6 +52,15 @@ func FormatOf(path string, formats []string) (string, error) {
 	return format, nil
 }
 
+// CheckExport says at once why so many rows cannot be written to a path, if they cannot.
+func CheckExport(path string, rows int64, columns int) error {
+	format, err := FormatOf(path, RowFormats)
+	if format == WorkbookFormat {
+		return checkSheetSize(rows, columns)
+	}
+	return err
+}
+
 // Export writes a relation in the format that the path's extension names. The path is replaced only by a complete file.
 func Export(ctx context.Context, work *duck.Work, relation duck.Relation, path string, options Options) (result Result, err error) {
 	format, err := FormatOf(path, RowFormats)
@@ -76,8 +85,8 @@ func Export(ctx context.Context, work *duck.Work, relation duck.Relation, path s
 		return result, err
 	}
 	total, err := work.Int(ctx, "SELECT count(*) FROM ("+relation.SQL+")")
-	if err == nil && format == WorkbookFormat {
-		err = checkSheetSize(total, len(relation.Columns))
+	if err == nil {
+		err = CheckExport(path, total, len(relation.Columns))
 	}
 	if err != nil {
 		return result, err
@@ -92,7 +101,7 @@ func Export(ctx context.Context, work *duck.Work, relation duck.Relation, path s
 			return err
 		}
 		defer rows.Close()
-		rows = &watchedRows{Rows: rows, ctx: ctx, step: step, total: total}
+		rows = engines.Watch(ctx, rows, step, total)
 		switch format {
 		case WorkbookFormat:
 			result, err = writeWorkbook(out, options.Name, rows)
@@ -104,19 +113,4 @@ func Export(ctx context.Context, work *duck.Work, relation duck.Relation, path s
 		return err
 	})
 	return result, err
-}
-
-// watchedRows report progress.
-type watchedRows struct {
-	engines.Rows
-	ctx         context.Context
-	step        string
-	done, total int64
-}
-
-func (r *watchedRows) Next() bool {
-	if r.done++; r.done%8192 == 0 {
-		engines.Report(r.ctx, r.step, r.done, r.total)
-	}
-	return r.Rows.Next()
 }

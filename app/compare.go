@@ -1,0 +1,59 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"lookback/preview/diff"
+	"lookback/preview/duck"
+	"lookback/preview/readfile"
+)
+
+// CompareRequest names two files, the earlier first.
+type CompareRequest struct {
+	Before, After string
+	// Read applies to both.
+	Read ReadOptions
+	DiffOptions
+}
+
+// ComparedFile is one side of a comparison of files, and how it was read.
+type ComparedFile struct {
+	Path    string   `json:"path"`
+	Rows    int64    `json:"rows"`
+	Guesses []Guess  `json:"guesses"`
+	Notes   []string `json:"notes"`
+}
+
+// OpenComparison compares two files, and stores nothing.
+func (a *App) OpenComparison(ctx context.Context, request CompareRequest) (*Diff, error) {
+	work, err := a.db.Begin()
+	if err != nil {
+		return nil, err
+	}
+	compared, err := compareFiles(ctx, work, request)
+	if err != nil {
+		work.Close()
+	}
+	return compared, err
+}
+
+func compareFiles(ctx context.Context, work *duck.Work, request CompareRequest) (*Diff, error) {
+	paths := [2]string{request.Before, request.After}
+	files, err := readfile.ReadPair(ctx, work, paths, request.Read)
+	if err != nil {
+		return nil, err
+	}
+	before, after := files[0], files[1]
+	compared, err := diff.Compare(ctx, work, diff.Input{
+		Before: before.Relation, After: after.Relation, AfterRows: after.Rows, SampleIsWhole: max(before.Rows, after.Rows) <= diff.SampleRows,
+	}, request.options())
+	if err = cmp.Or(before.Unchanged(), after.Unchanged(), err); err != nil {
+		return nil, err
+	}
+	var sides DiffSides
+	for i, file := range files {
+		sides.Files = append(sides.Files, ComparedFile{Path: paths[i], Rows: file.Rows, Guesses: orEmpty(file.Guesses), Notes: orEmpty(file.Notes)})
+	}
+	return &Diff{Diff: compared, DiffSides: sides, release: work.Close}, nil
+}
