@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+// changeCommand completes a command that changes a table in place, with the flags and the plan that all of those share.
+func (c *cli) changeCommand(command *cobra.Command, change func(ctx context.Context, request app.ChangeRequest, args []string) (app.Change, error)) *cobra.Command {
+	var request app.ChangeRequest
+	command.Flags().StringVar(&request.Confirm, "confirm", "", "the table's `NAME`, which a terminal would ask for")
+	addFilled(command, &request.Expect, "expect", "refuse unless `SNAP` is still the current snapshot")
+	addReason(command, &request.Reason)
+	command.Flags().BoolVar(&request.DryRun, "dry-run", false, "show the plan, and change nothing")
+	command.ValidArgsFunction = c.complete(tableNames, snapshotNames)
+	command.RunE = c.onTable(func(ctx context.Context, table app.TableRef, args []string) error {
+		if request.Table = table; request.Confirm == "" && !request.DryRun && c.interactive() {
+			dryRun := request
+			dryRun.DryRun = true
+			// A change that cannot be planned goes on to be refused, and audited as that.
+			if planned, err := change(ctx, dryRun, args); err == nil {
+				c.notes.plan(planned.Plan)
+				if planned.NoOp {
+					return c.emit(planned, nil, func() {})
+				}
+				if request.Expect = planned.CurrentSnapshotID; !planned.Plan.Locked {
+					request.Confirm = c.askName(ctx, planned.Plan.ConfirmName)
+				}
+			}
+		}
+		result, err := change(ctx, request, args)
+		return c.emit(result, err, func() { c.printChange(result) })
+	})
+	return command
+}
+
+func (c *cli) printChange(change app.Change) {
+	if change.Plan != nil && !change.NoOp {
+		c.out.plan(change.Plan)
+	}
+	c.out.say("%s", change.Message)
+	for _, note := range change.Notes {
+		c.out.say("%s", note)
+	}
+}
+
+func (p *printer) plan(plan *app.Plan) {
+	for _, sentence := range plan.Summary {
+		p.say("%s", sentence)
+	}
+	if len(plan.Discards) > 0 {
+		g := newGrid("", "Discarded", "When", ">Rows", "Write")
+		for _, write := range plan.Discards {
+			g.add(plain(""), plain(write.ShortID), timestamp(write.CreatedAt), number(write.Rows), plain(write.Operation))
+		}
+		p.say("")
+		p.grid(g)
+		if more := plan.DiscardedWrites - len(plan.Discards); more > 0 {
+			p.say("  and %s more", engines.Number(int64(more)))
+		}
+		p.say("")
+	}
+	for _, note := range plan.Notes {
+		p.line(yellow(note))
+	}
+	if plan.WayBack != "" {
+		p.say("%s", plan.WayBack)
+	}
+}

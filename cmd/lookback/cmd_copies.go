@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+func newCopiesCommand(c *cli) *cobra.Command {
+	var remove, all bool
+	var confirm string
+	command := &cobra.Command{
+		Use:               "copies TABLE [--remove (SNAP... | --all)]",
+		Short:             "List or remove the copies of a table's snapshots",
+		Example:           "  lookback copies lake/orders\n  lookback copies lake/orders --remove current~1",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: c.complete(tableNames, snapshotNames),
+		RunE: c.onTable(func(ctx context.Context, table app.TableRef, args []string) error {
+			if !remove && !all && len(args) == 0 {
+				list, err := c.app.Copies(ctx, table)
+				return c.emit(list, err, func() { c.printCopies(list) })
+			}
+			if !remove || all == (len(args) > 0) {
+				return engines.Errorf(engines.BadInput, "to remove copies, give --remove with either some snapshots or --all")
+			}
+			removed, err := c.app.RemoveCopies(ctx, table, args, confirm)
+			return c.emit(removed, err, func() {
+				c.out.say("Removed %s, which freed %s.", engines.Plural(int64(len(removed.Removed)), "%s copy", "%s copies"), engines.Size(removed.FreedBytes))
+			})
+		}),
+	}
+	command.Flags().BoolVar(&remove, "remove", false, "remove the copies of the snapshots named")
+	command.Flags().BoolVar(&all, "all", false, "with --remove: every copy")
+	command.Flags().StringVar(&confirm, "confirm", "", "the table's `NAME`, to remove a copy that the server no longer has")
+	return command
+}
+
+func (c *cli) printCopies(list app.CopyList) {
+	g := newGrid("Snapshot", "When", ">Rows", ">Adds", "Pulled", "", "")
+	for _, s := range list.Copies {
+		g.add(plain(s.ShortID), timestamp(s.CreatedAt), number(s.Rows), plain(engines.Size(s.Bytes)), timestamp(s.PulledAt),
+			when(s.FormerHistory, "before the table was replaced"), inexactSpan(s.InexactColumns))
+	}
+	if c.out.gridOr(g, "There are no copies. `lookback pull` makes them."); len(list.Copies) > 0 {
+		c.out.line(faint(engines.Size(list.Bytes) + " in all"))
+	}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"lookback/app"
+)
+
+// The rows that a diff lists unless asked for another number.
+const (
+	listedForReading = 20
+	listedAsJSON     = 1000
+)
+
+type diffOptions struct {
+	command     *cobra.Command
+	key, ignore columnsFlag
+	noKey       bool
+	limit       int64
+	exitCode    bool
+}
+
+func (o *diffOptions) addTo(command *cobra.Command) {
+	o.command = command
+	flags := command.Flags()
+	o.key.addTo(command)
+	flags.BoolVar(&o.noKey, "no-key", false, "pair no rows: each is added or removed")
+	flags.Var(&o.ignore, "ignore", "leave these columns out of the comparison")
+	flags.Int64Var(&o.limit, "limit", 0, fmt.Sprintf("list at most `N` rows; the counts cover all (default %d, or %d as JSON)", listedForReading, listedAsJSON))
+	flags.BoolVar(&o.exitCode, "exit-code", false, "exit with 1 if they differ")
+}
+
+func (o *diffOptions) comparison() app.DiffOptions {
+	return app.DiffOptions{Key: o.key, NoKey: o.noKey, Ignore: o.ignore}
+}
+
+func newDiffCommand(c *cli) *cobra.Command {
+	var options diffOptions
+	command := &cobra.Command{
+		Use:   "diff TABLE [FROM [TO]]",
+		Short: "Compare two snapshots",
+		Long:  "Compare two snapshots. FROM defaults to current~1, and TO to current.",
+		Example: `  lookback diff demo/products
+  lookback diff demo/customers current~10 --ignore city
+  lookback diff demo/orders current~4 current~3 --no-key --limit 5`,
+		Args:              cobra.RangeArgs(1, 3),
+		ValidArgsFunction: c.complete(tableNames, snapshotNames, snapshotNames),
+		RunE: c.onTable(func(ctx context.Context, table app.TableRef, args []string) error {
+			d, err := c.app.OpenDiff(ctx, app.DiffRequest{Table: table, From: argument(args, 0), To: argument(args, 1), DiffOptions: options.comparison()})
+			if err != nil {
+				return err
+			}
+			defer d.Close()
+			return c.reportDiff(ctx, d, options)
+		}),
+	}
+	options.addTo(command)
+	return command
+}
+
+func (c *cli) reportDiff(ctx context.Context, d *app.Diff, options diffOptions) error {
+	limit := options.limit
+	if !options.command.Flags().Changed("limit") {
+		if limit = listedForReading; c.json {
+			limit = listedAsJSON
+		}
+	}
+	result, err := d.Result(ctx, 0, limit)
+	if err = c.emit(result, err, func() { c.printDiff(result) }); err == nil && options.exitCode && d.Differs() {
+		return errDiffer
+	}
+	return err
+}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"lookback/app"
+)
+
+func newRestoreRowsCommand(c *cli) *cobra.Command {
+	var where filtersFlag
+	var key columnsFlag
+	command := c.changeCommand(&cobra.Command{
+		Use:   "restore-rows TABLE SNAP --where FILTER",
+		Short: "Bring chosen rows back as they were in a snapshot",
+		Long: `Bring chosen rows back as they were in a snapshot. A row is chosen if it matches then or now,
+so one that matches now and did not exist then is removed.`,
+		Example: `  lookback restore-rows demo/products current~1 --where "category = Equipment" --confirm products`,
+		Args:    cobra.ExactArgs(2),
+	}, func(ctx context.Context, request app.ChangeRequest, args []string) (app.Change, error) {
+		return c.app.RestoreRows(ctx, app.RestoreRowsRequest{ChangeRequest: request, Snapshot: args[0], Filters: where, Key: key})
+	})
+	where.addTo(command, "choose the rows that match")
+	key.addTo(command)
+	return command
+}

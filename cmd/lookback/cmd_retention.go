@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+func newRetentionCommand(c *cli) *cobra.Command {
+	var project string
+	command := &cobra.Command{
+		Use:   "retention (TABLE [DAYS|inherit] | --project PROJECT [DAYS])",
+		Short: "Show or set how long snapshots are kept, and what that costs",
+		Long: `Show or set how many days (1 to 90) a snapshot is kept after it stops being current.
+A table can lengthen its project's retention, but not shorten it. Nothing goes until the next cleanup.`,
+		Example: `  lookback retention --project demo 14
+  lookback retention demo/orders 90
+  lookback retention demo/orders`,
+		ValidArgsFunction: c.complete(tableNames),
+	}
+	command.Args = func(command *cobra.Command, args []string) error {
+		if project != "" {
+			return cobra.MaximumNArgs(1)(command, args)
+		}
+		return cobra.RangeArgs(1, 2)(command, args)
+	}
+	onProject := c.action(func(ctx context.Context, args []string) error { return c.projectRetention(ctx, project, args) })
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if project != "" {
+			return onProject(command, args)
+		}
+		return c.onTable(c.tableRetention)(command, args)
+	}
+	addFilled(command, &project, "project", "work on this `PROJECT`'s default")
+	return command
+}
+
+func parseDays(text string) (int, error) {
+	days, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, engines.Errorf(engines.BadInput, "%q is not a number of days; give %d to %d", text, app.MinRetentionDays, app.MaxRetentionDays)
+	}
+	return days, nil
+}
+
+func days(n int) string { return engines.Plural(int64(n), "%s day", "%s days") }
+
+func (c *cli) projectRetention(ctx context.Context, name string, args []string) error {
+	if len(args) > 0 {
+		wanted, err := parseDays(args[0])
+		if err == nil {
+			_, err = c.app.SetProjectRetention(ctx, name, wanted)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	project, err := c.app.Project(ctx, name)
+	return c.emit(project, err, func() { c.out.say("Project %s keeps snapshots for %s.", name, days(project.RetentionDays)) })
+}
+
+func (c *cli) tableRetention(ctx context.Context, table app.TableRef, args []string) (err error) {
+	if len(args) > 0 {
+		var wanted *int
+		if args[0] != "inherit" {
+			wanted = new(int)
+			*wanted, err = parseDays(args[0])
+		}
+		if err == nil {
+			err = c.app.SetTableRetention(ctx, table, wanted)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	storage, err := c.app.Storage(ctx, table)
+	return c.emit(storage, err, func() { c.printStorage(storage) })
+}
+
+func (c *cli) printStorage(storage app.Storage) {
+	c.tellFreshness(storage.Freshness)
+	source, about := "its project's", ""
+	if storage.RetentionDays > storage.ProjectDays {
+		source = "its own; its project's is " + days(storage.ProjectDays)
+	}
+	if storage.Estimated {
+		about = "about "
+	}
+	c.out.say("Table %s keeps snapshots for %s (%s).", storage.Table, days(storage.RetentionDays), source)
+	if storage.OldestRestorableAt != nil {
+		c.out.say("Oldest restorable point: %s", engines.When(*storage.OldestRestorableAt))
+	}
+	c.out.say("Current data: %s. History: %s%s.", engines.Size(storage.CurrentBytes), about, engines.Size(storage.HistoryBytes))
+	if len(storage.Holds) > 0 {
+		g := newGrid("Hold", "Snapshot", ">Keeps", "Protection")
+		for _, hold := range storage.Holds {
+			g.add(plain(hold.Name), plain(engines.ShortID(hold.SnapshotID)), plain(engines.Size(hold.Bytes)), plain(hold.Description))
+		}
+		c.out.say("")
+		c.out.grid(g)
+	}
+	c.tell(storage.Notes...)
+}

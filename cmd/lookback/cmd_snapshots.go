@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+func newSnapshotsCommand(c *cli) *cobra.Command {
+	var limit int
+	command := &cobra.Command{
+		Use:               "snapshots TABLE",
+		Short:             "List a table's history, the current snapshot first",
+		Example:           "  lookback snapshots demo/orders\n  lookback snapshots demo/orders --limit 5 --json",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: c.complete(tableNames),
+		RunE: c.onTable(func(ctx context.Context, table app.TableRef, _ []string) error {
+			history, err := c.app.Snapshots(ctx, table, limit)
+			return c.emit(history, err, func() { c.printHistory(history) })
+		}),
+	}
+	command.Flags().IntVar(&limit, "limit", 0, "list at most `N` snapshots (default all)")
+	return command
+}
+
+func (c *cli) printHistory(history app.History) {
+	c.tellFreshness(history.Freshness)
+	if len(history.Snapshots) > 0 {
+		c.printSnapshots(history.Snapshots)
+	} else if len(history.CopyOnly) == 0 {
+		c.out.say("Table %s has no snapshots yet. It gets one with its first write.", history.Table)
+	}
+	if history.More {
+		c.out.line(faint("There are older snapshots."))
+	}
+	if history.OldestRestorableAt != nil {
+		c.out.line(faint("Oldest restorable point: " + engines.When(*history.OldestRestorableAt)))
+	}
+	if len(history.CopyOnly) > 0 {
+		c.out.say("")
+		c.out.say("Only on this computer:")
+		c.printSnapshots(history.CopyOnly)
+	}
+	for _, snapshot := range history.Snapshots {
+		for _, hold := range snapshot.Holds {
+			if hold.Lapsing || hold.Protection == app.ProtectedByCopy {
+				c.tell("Hold " + hold.Name + ": " + hold.Description)
+			}
+		}
+	}
+	for _, hold := range history.LostHolds {
+		c.tell("Hold " + hold.Name + ": " + hold.Description)
+	}
+}
+
+func (c *cli) printSnapshots(snapshots []app.Snapshot) {
+	g := newGrid("", "Snapshot", "When", ">Rows", ">Δ Rows", ">Size", "Label", "Held", "")
+	for _, s := range snapshots {
+		delta, held, flags := plain(""), when(s.Safety, "safety"), plain("")
+		if s.DeltaRows != nil {
+			delta = plain(signed(*s.DeltaRows))
+		}
+		if s.Held {
+			held = green("held")
+		}
+		if len(s.Flags) > 0 {
+			flags = yellow("(!) " + strings.Join(s.Flags, ". "))
+		} else if s.Operation == "revert" || s.Operation == "mend" || s.Operation == "restore" {
+			flags = faint(s.Operation)
+		}
+		g.add(when(s.Current, "*"), plain(s.ShortID), timestamp(s.CreatedAt), number(s.Rows), delta, plain(engines.Size(s.Bytes)), plain(s.Label), held, flags)
+	}
+	c.out.grid(g)
+}

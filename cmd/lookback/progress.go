@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"lookback/engines"
+)
+
+// Quick work shows no progress: a terminal waits a moment, and a log longer.
+const (
+	barDelay = 400 * time.Millisecond
+	logDelay = 3 * time.Second
+)
+
+// progress shows the step under way on standard error: as a bar on a terminal, and else as a line now and then.
+type progress struct {
+	to       io.Writer
+	terminal bool
+
+	mu     sync.Mutex
+	latest engines.Progress
+	// timer is running while there is progress to show, and shown is what was last drawn.
+	timer *time.Timer
+	shown engines.Progress
+	bar   *progressbar.ProgressBar
+}
+
+func newProgress(to io.Writer) *progress { return &progress{to: to, terminal: isTerminal(to)} }
+
+func (p *progress) report(latest engines.Progress) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.latest = latest; p.timer == nil && p.terminal {
+		p.timer = time.AfterFunc(barDelay, p.draw)
+	} else if p.timer == nil {
+		p.timer = time.AfterFunc(logDelay, p.log)
+	}
+}
+
+func (p *progress) log() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		return
+	}
+	if p.latest != p.shown && p.latest.Total > 0 {
+		fmt.Fprintf(p.to, "%s: %d%%\n", printable(p.latest.Step), 100*p.latest.Done/p.latest.Total)
+	} else if p.latest != p.shown {
+		fmt.Fprintf(p.to, "%s\n", printable(p.latest.Step))
+	}
+	p.shown = p.latest
+	p.timer.Reset(logDelay)
+}
+
+func (p *progress) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		return
+	}
+	if p.bar == nil || p.latest.Step != p.shown.Step || p.latest.Total != p.shown.Total {
+		p.removeBar()
+		total := p.latest.Total
+		if total == 0 {
+			total = -1 // a spinner
+		}
+		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.to), progressbar.OptionSetDescription(printable(p.latest.Step)),
+			progressbar.OptionSetWidth(24), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish(), progressbar.OptionSetPredictTime(false))
+	}
+	// A bar that cannot be drawn is no reason to stop the work.
+	if p.shown = p.latest; p.latest.Total == 0 {
+		_ = p.bar.Add(1)
+	} else {
+		_ = p.bar.Set64(min(p.latest.Done, p.latest.Total-1))
+	}
+	p.timer.Reset(100 * time.Millisecond)
+}
+
+// clear takes the bar away, before anything else is written.
+func (p *progress) clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
+	}
+	p.removeBar()
+}
+
+func (p *progress) removeBar() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+		p.bar = nil
+	}
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+// emit writes a result: as JSON, or else through describe. It passes err on, and writes nothing beside one.
+func (c *cli) emit(result any, err error, describe func()) error {
+	if err != nil {
+		return err
+	}
+	return c.emitBeside(result, nil, describe)
+}
+
+// emitPartial is emit for work on many things, whose result still says what became of each when some failed.
+func (c *cli) emitPartial(result any, err error, describe func()) error {
+	if err != nil && !engines.Is(err, engines.PartialFailure) {
+		return err
+	}
+	return c.emitBeside(result, err, describe)
+}
+
+func (c *cli) emitBeside(result any, failure error, describe func()) error {
+	if !c.json {
+		describe()
+		return failure
+	}
+	object, err := encodeJSON(result)
+	if err != nil {
+		return err
+	}
+	if failure != nil {
+		object = append(append(object[:len(object)-1], ','), errorJSON(failure)[1:]...)
+	}
+	c.out.raw(append(object, '\n'))
+	c.answered = true
+	return failure
+}
+
+func encodeJSON(value any) ([]byte, error) {
+	var object bytes.Buffer
+	encoder := json.NewEncoder(&object)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(object.Bytes()), err
+}
+
+func errorJSON(err error) []byte {
+	object, _ := encodeJSON(map[string]map[string]string{"error": {"code": string(engines.CodeOf(err)), "message": err.Error()}}) // strings always encode
+	return object
+}
+
+// fail reports an error on standard error, and under --json as the command's one object too.
+func (c *cli) fail(err error, command *cobra.Command) {
+	var large *app.LargeTransferError
+	switch code := engines.CodeOf(err); {
+	case errors.As(err, &large):
+		err = engines.Errorf(code, "%w (--allow-large)", err)
+	case code == engines.ConfirmationRequired && command.Flags().Lookup("confirm") != nil:
+		err = engines.Errorf(code, "%w (--confirm)", err)
+	case code == engines.Cancelled:
+		err = engines.Errorf(code, "interrupted")
+	}
+	if c.json && !c.answered {
+		c.out.raw(append(errorJSON(err), '\n'))
+	}
+	for i, line := range strings.Split(err.Error(), "\n") {
+		if i == 0 {
+			c.notes.line(red("error ("+string(engines.CodeOf(err))+"):"), plain(" "+line))
+		} else {
+			c.notes.say("  %s", line)
+		}
+	}
+}
+
+// tell writes notes to standard error.
+func (c *cli) tell(notes ...string) {
+	for _, note := range notes {
+		c.notes.line(yellow("note:"), plain(" "+note))
+	}
+}
+
+func (c *cli) tellFreshness(freshness app.Freshness) {
+	switch {
+	case freshness.Offline && freshness.SeenAt.IsZero():
+		c.tell("Offline: " + freshness.OfflineReason)
+	case freshness.Offline:
+		c.tell("Offline: this is as the server was last seen, " + humanize.Time(freshness.SeenAt) + " (" + freshness.OfflineReason + ").")
+	}
+}

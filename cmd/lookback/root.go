@@ -1,0 +1,58 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+const rootHelp = `Lookback shows a table's snapshot history, diffs two snapshots, and reverts or restores safely.
+
+TABLE   name (in project local) or project/name
+SNAP    an id, a short id, a label, current, current~N (N parents back),
+        or a date or time such as "2026-01-31 14:30" (the snapshot current then)
+FILTER  COLUMN OP VALUE with = != < <= > >= ~ (contains), COLUMN is null, or COLUMN is not null
+
+Exit codes: 0 success, 1 they differ (with --exit-code), 2 any error or refusal.`
+
+func newRootCommand(c *cli) *cobra.Command {
+	root := &cobra.Command{
+		Use:     "lookback",
+		Short:   "See a table's history, diff it, and put it back",
+		Long:    rootHelp,
+		Version: version,
+		Example: `  lookback demo
+  lookback snapshots demo/products
+  lookback diff demo/products
+  lookback revert demo/products current~1`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetVersionTemplate("lookback {{.Version}}\n")
+	flags := root.PersistentFlags()
+	flags.StringVar(&c.home, "home", "", "the workspace `folder` (default $LOOKBACK_HOME, or your data folder)")
+	flags.BoolVar(&c.json, "json", false, "write the result as one JSON object")
+	flags.BoolVar(&c.offline, "offline", false, "use what was last seen, and try no server")
+	flags.BoolVar(&c.largeTransfers, "allow-large", false, "fetch any number of rows from a server without asking")
+
+	addGroup(root, "Look:",
+		newDemoCommand(c), newTablesCommand(c), newSnapshotsCommand(c), newShowCommand(c), newDiffCommand(c),
+		newTraceCommand(c), newBisectCommand(c))
+	addGroup(root, "Change:",
+		newLoadCommand(c), newRevertCommand(c), newUndoCommand(c), newRestoreCommand(c), newRestoreAllCommand(c),
+		newRestoreRowsCommand(c), newUndoWriteCommand(c))
+	addGroup(root, "Keep:",
+		newSnapshotCommand(c), newHoldCommand(c), newReleaseCommand(c), newCheckpointCommand(c), newRetentionCommand(c),
+		newCleanupCommand(c), newPullCommand(c), newCopiesCommand(c))
+	addGroup(root, "Workspace:",
+		newProjectCommand(c), newKeyCommand(c), newAuditCommand(c), newNoticesCommand(c), newCheckCommand(c))
+	return root
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
