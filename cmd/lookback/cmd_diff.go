@@ -21,6 +21,7 @@ type diffOptions struct {
 	noKey       bool
 	limit       int64
 	exitCode    bool
+	out         app.ExportRequest
 }
 
 func (o *diffOptions) addTo(command *cobra.Command) {
@@ -31,6 +32,11 @@ func (o *diffOptions) addTo(command *cobra.Command) {
 	flags.Var(&o.ignore, "ignore", "leave these columns out of the comparison")
 	flags.Int64Var(&o.limit, "limit", 0, fmt.Sprintf("list at most `N` rows; the counts cover all (default %d, or %d as JSON)", listedForReading, listedAsJSON))
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit with 1 if they differ")
+	flags.Func("out", "also write every differing row to a .html, .xlsx or .csv `FILE`", func(path string) error {
+		o.out.Path = path
+		return app.CheckDiffExport(path)
+	})
+	addRaw(command, &o.out.Raw)
 }
 
 func (o *diffOptions) comparison() app.DiffOptions {
@@ -45,7 +51,8 @@ func newDiffCommand(c *cli) *cobra.Command {
 		Long:  "Compare two snapshots. FROM defaults to current~1, and TO to current.",
 		Example: `  lookback diff demo/products
   lookback diff demo/customers current~10 --ignore city
-  lookback diff demo/orders current~4 current~3 --no-key --limit 5`,
+  lookback diff demo/orders current~4 current~3 --no-key --limit 5
+  lookback diff demo/products --out report.html`,
 		Args:              cobra.RangeArgs(1, 3),
 		ValidArgsFunction: c.complete(tableNames, snapshotNames, snapshotNames),
 		RunE: c.onTable(func(ctx context.Context, table app.TableRef, args []string) error {
@@ -68,8 +75,20 @@ func (c *cli) reportDiff(ctx context.Context, d *app.Diff, options diffOptions) 
 			limit = listedAsJSON
 		}
 	}
-	result, err := d.Result(ctx, 0, limit)
-	if err = c.emit(result, err, func() { c.printDiff(result) }); err == nil && options.exitCode && d.Differs() {
+	var result struct {
+		app.DiffResult
+		Out app.Exported `json:"out,omitzero"`
+	}
+	var err error
+	if result.DiffResult, err = d.Result(ctx, 0, limit); err == nil && options.out.Path != "" {
+		result.Out, err = d.Export(ctx, app.DiffExportRequest{ExportRequest: options.out})
+	}
+	err = c.emit(result, err, func() {
+		if c.printDiff(result.DiffResult); options.out.Path != "" {
+			c.printExported(result.Out)
+		}
+	})
+	if err == nil && options.exitCode && d.Differs() {
 		return errDiffer
 	}
 	return err

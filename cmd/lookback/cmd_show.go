@@ -17,14 +17,38 @@ import (
 // shownRows is how many rows are laid out for reading unless more are asked for.
 const shownRows = 50
 
+// viewOptions choose the rows that show and export write.
+type viewOptions struct {
+	at    string
+	where filtersFlag
+	sort  []string
+	raw   bool
+}
+
+func (o *viewOptions) addTo(command *cobra.Command) {
+	addFilled(command, &o.at, "at", "the `SNAP` to read (default the live data)")
+	o.where.addTo(command, "keep the rows that match")
+	command.Flags().StringArrayVar(&o.sort, "sort", nil, "order by `COLUMN[:desc]`; repeat it for ties")
+	addRaw(command, &o.raw)
+}
+
+func addRaw(command *cobra.Command, raw *bool) {
+	command.Flags().BoolVar(raw, "raw", false, "in CSV, leave text that a spreadsheet would run as a formula as it is")
+}
+
+func (o *viewOptions) request(table app.TableRef) app.ViewRequest {
+	request := app.ViewRequest{Table: table, Snapshot: o.at, Filters: o.where}
+	for _, sort := range o.sort {
+		request.Sort = append(request.Sort, engines.ParseSort(sort))
+	}
+	return request
+}
+
 type showOptions struct {
-	at            string
-	where         filtersFlag
-	sort          []string
+	viewOptions
 	limit, offset int64
 	limited       bool
 	format        string
-	raw           bool
 }
 
 func newShowCommand(c *cli) *cobra.Command {
@@ -42,14 +66,11 @@ func newShowCommand(c *cli) *cobra.Command {
 		options.limited = command.Flags().Changed("limit")
 		return c.show(ctx, table, options)
 	})
-	addFilled(command, &options.at, "at", "the `SNAP` to show (default the live data)")
-	options.where.addTo(command, "keep the rows that match")
+	options.addTo(command)
 	flags := command.Flags()
-	flags.StringArrayVar(&options.sort, "sort", nil, "order by `COLUMN[:desc]`; repeat it for ties")
 	flags.Int64Var(&options.limit, "limit", 0, fmt.Sprintf("show at most `N` rows (default %d, or all as JSON or CSV)", shownRows))
 	flags.Int64Var(&options.offset, "offset", 0, "skip the first `N` rows")
 	flags.StringVar(&options.format, "format", "table", "table or csv")
-	flags.BoolVar(&options.raw, "raw", false, "in CSV, leave text that a spreadsheet would run as a formula as it is")
 	return command
 }
 
@@ -57,11 +78,7 @@ func (c *cli) show(ctx context.Context, table app.TableRef, options showOptions)
 	if options.format != "table" && (options.format != "csv" || c.json) {
 		return engines.Errorf(engines.BadInput, "the output is a table, --format csv or --json; choose one")
 	}
-	request := app.ViewRequest{Table: table, Snapshot: options.at, Filters: options.where}
-	for _, sort := range options.sort {
-		request.Sort = append(request.Sort, engines.ParseSort(sort))
-	}
-	view, err := c.app.OpenView(ctx, request)
+	view, err := c.app.OpenView(ctx, options.request(table))
 	if err != nil {
 		return err
 	}

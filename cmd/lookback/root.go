@@ -35,13 +35,14 @@ func newRootCommand(c *cli) *cobra.Command {
 
 	addGroup(root, "Look:",
 		newDemoCommand(c), newTablesCommand(c), newSnapshotsCommand(c), newShowCommand(c), newDiffCommand(c),
-		newTraceCommand(c), newBisectCommand(c))
+		newCompareCommand(c), newTraceCommand(c), newBisectCommand(c))
 	addGroup(root, "Change:",
 		newLoadCommand(c), newRevertCommand(c), newUndoCommand(c), newRestoreCommand(c), newRestoreAllCommand(c),
 		newRestoreRowsCommand(c), newUndoWriteCommand(c))
 	addGroup(root, "Keep:",
 		newSnapshotCommand(c), newHoldCommand(c), newReleaseCommand(c), newCheckpointCommand(c), newRetentionCommand(c),
 		newCleanupCommand(c), newPullCommand(c), newCopiesCommand(c))
+	addGroup(root, "Hand over:", newExportCommand(c), newBundleCommand(c))
 	addGroup(root, "Workspace:",
 		newProjectCommand(c), newKeyCommand(c), newAuditCommand(c), newNoticesCommand(c), newCheckCommand(c))
 	return root
