@@ -52,7 +52,7 @@ func (c *cli) tellGuesses(subject string, guesses []app.Guess) {
 	var flags []string
 	for _, guess := range guesses {
 		flag := guess.Option + " " + guess.Value
-		if !guess.Given && !guess.Open && guess.Option != "type" && !slices.Contains(usual, flag) && !slices.Contains(flags, flag) {
+		if !guess.Given && !guess.Open && guess.Option != "type" && len(guess.Choices) != 1 && !slices.Contains(usual, flag) && !slices.Contains(flags, flag) {
 			flags = append(flags, flag)
 		}
 	}

@@ -1,7 +1,7 @@
 // Package bundle packs snapshots into one file for another computer, and unpacks them there.
 //
-// A bundle is a ZIP archive with no compression. It holds bundle.json and the store's files under their own names,
-// and its comment is the SHA-256 of all the bytes before that comment.
+// A bundle is a ZIP archive of bundle.json and store.tar, whose comment is the SHA-256 of all the bytes before that
+// comment. The store's files are compressed together because small change sets are mostly the same Parquet footer.
 package bundle
 
 import (
@@ -17,6 +17,7 @@ const Extension = ".lookback"
 const (
 	format        = 1
 	indexName     = "bundle.json"
+	storeName     = "store.tar"
 	checksumBytes = 2 * sha256.Size
 	// maxIndexBytes bounds the index and each of the store's manifests.
 	maxIndexBytes = 16 << 20

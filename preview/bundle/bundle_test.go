@@ -1,12 +1,14 @@
 package bundle_test
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -108,10 +110,12 @@ func TestChosenSnapshotsTravelAndNoOthers(t *testing.T) {
 
 func TestTenCloseSnapshotsTakeLessThanTwiceOne(t *testing.T) {
 	w := newWorkspace(t)
-	versions := w.history(t, 20_000, 10)
-	one, ten := len(w.pack(t, versions[0])), len(w.pack(t, versions...))
-	t.Logf("one: %d bytes, ten: %d bytes", one, ten)
-	require.Less(t, ten, 2*one)
+	for _, rows := range []int{500, 20_000} {
+		versions := w.history(t, rows, 10)
+		one, ten := len(w.pack(t, versions[0])), len(w.pack(t, versions...))
+		t.Logf("%d rows: one snapshot %d bytes, ten %d", rows, one, ten)
+		require.Less(t, ten, 2*one)
+	}
 }
 
 func TestAnyDamageIsNoticedAndLeavesNothing(t *testing.T) {
@@ -136,18 +140,29 @@ func rewritten(t testing.TB, data []byte, edit func(name, content string) (strin
 	require.NoError(t, err)
 	var out bytes.Buffer
 	to := zip.NewWriter(&out)
-	for _, entry := range from.File {
-		file, err := entry.Open()
+	index, err := fs.ReadFile(from, "bundle.json")
+	require.NoError(t, err)
+	name, content := edit("bundle.json", string(index))
+	part, err := to.Create(name)
+	require.NoError(t, err)
+	_, err = io.WriteString(part, content)
+	require.NoError(t, err)
+
+	packed, err := from.Open("store.tar")
+	require.NoError(t, err)
+	part, err = to.Create("store.tar")
+	require.NoError(t, err)
+	files, edited := tar.NewReader(packed), tar.NewWriter(part)
+	for entry, err := files.Next(); err == nil; entry, err = files.Next() {
+		data, err := io.ReadAll(files)
 		require.NoError(t, err)
-		content, err := io.ReadAll(file)
-		require.NoError(t, err)
-		if name, edited := edit(entry.Name, string(content)); name != "" {
-			part, err := to.Create(name)
-			require.NoError(t, err)
-			_, err = io.WriteString(part, edited)
+		if name, content := edit(entry.Name, string(data)); name != "" {
+			require.NoError(t, edited.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))}))
+			_, err = io.WriteString(edited, content)
 			require.NoError(t, err)
 		}
 	}
+	require.NoError(t, edited.Close())
 	require.NoError(t, to.SetComment(from.Comment))
 	require.NoError(t, to.Close())
 	body := out.Bytes()[:out.Len()-len(from.Comment)]
@@ -173,10 +188,16 @@ func TestAnEditedBundleIsRefused(t *testing.T) {
 		"does not belong":   edit(".parquet", func(name, content string) (string, string) { return "../" + name, content }),
 		"what its name":     edit(".parquet", func(name, content string) (string, string) { return name, content + " " }),
 		"s0 cannot be read": edit(".parquet", func(_, _ string) (string, string) { return "", "" }),
-		"snapshot s0":       inIndex(`"rows": 3`, `"rows": 4`),
-		"cannot be read":    inIndex(`"version": "`, `"version": "../`),
-		"newer Lookback":    inIndex(`"format": 1`, `"format": 2`),
-		"not a Lookback":    []byte("id,text\n1,a\n"),
+		"unpacks to more": edit(".json", func(name, content string) (string, string) {
+			if name != "bundle.json" {
+				content += strings.Repeat(" ", 17<<20)
+			}
+			return name, content
+		}),
+		"snapshot s0":    inIndex(`"rows":3`, `"rows":4`),
+		"cannot be read": inIndex(`"version":"`, `"version":"../`),
+		"newer Lookback": inIndex(`"format":1`, `"format":2`),
+		"not a Lookback": []byte("id,text\n1,a\n"),
 	} {
 		_, err := there.open(t, data)
 		require.ErrorContains(t, err, cause)

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"cmp"
 	"context"
@@ -74,35 +75,20 @@ func repack(ctx context.Context, own *store.Store, parent, previous, version *st
 }
 
 func pack(ctx context.Context, out io.Writer, own *store.Store, index Index) error {
-	files, err := own.Files(index.versions()...)
-	if err != nil {
-		return err
-	}
-	listed, err := json.MarshalIndent(index, "", "  ")
-	if err != nil {
-		return err
-	}
 	sum := sha256.New()
 	archive := zip.NewWriter(&allButLast{to: io.MultiWriter(out, sum), count: checksumBytes})
-	add := func(name string, content io.Reader) error {
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store, Modified: index.CreatedAt})
-		if err == nil {
-			_, err = io.Copy(entry, content)
-		}
-		return err
+	entry, err := archive.CreateHeader(&zip.FileHeader{Name: indexName, Method: zip.Deflate, Modified: index.CreatedAt})
+	if err == nil {
+		err = json.NewEncoder(entry).Encode(index)
 	}
-	if err := add(indexName, strings.NewReader(string(listed))); err != nil {
-		return err
+	if err == nil {
+		entry, err = archive.CreateHeader(&zip.FileHeader{Name: storeName, Method: zip.Deflate, Modified: index.CreatedAt})
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		file, err := own.OpenFile(name)
-		if err != nil {
-			return err
-		}
-		err = cmp.Or(add(name, file), file.Close(), ctx.Err())
-		if err != nil {
-			return err
-		}
+	if err == nil {
+		err = packStore(ctx, entry, own, index.versions())
+	}
+	if err != nil {
+		return err
 	}
 	// The comment is the last thing in an archive. This one only keeps the checksum's place.
 	if err := cmp.Or(archive.SetComment(strings.Repeat("0", checksumBytes)), archive.Close()); err != nil {
@@ -110,6 +96,32 @@ func pack(ctx context.Context, out io.Writer, own *store.Store, index Index) err
 	}
 	_, err = io.WriteString(out, hex.EncodeToString(sum.Sum(nil)))
 	return err
+}
+
+func packStore(ctx context.Context, out io.Writer, own *store.Store, versions []string) error {
+	sizes, err := own.Files(versions...)
+	if err != nil {
+		return err
+	}
+	files := tar.NewWriter(out)
+	// Files of a size are alike, and compress best side by side.
+	for _, name := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b)) }) {
+		file, err := own.OpenFile(name)
+		if err != nil {
+			return err
+		}
+		info, err := file.Stat()
+		if err == nil {
+			err = files.WriteHeader(&tar.Header{Name: name, Size: info.Size(), Mode: 0o600})
+		}
+		if err == nil {
+			_, err = io.Copy(files, file)
+		}
+		if err = cmp.Or(err, file.Close(), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return files.Close()
 }
 
 // allButLast passes on all but the last count bytes.

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"cmp"
 	"context"
@@ -17,6 +18,7 @@ import (
 
 	"lookback/engines"
 	"lookback/preview/duck"
+	"lookback/preview/readfile"
 	"lookback/preview/store"
 )
 
@@ -87,18 +89,35 @@ func (o *Opened) unpack(ctx context.Context, work *duck.Work, file *os.File) (ma
 	if o.Checksum = archive.Comment; o.Checksum != hex.EncodeToString(sum.Sum(nil)) {
 		return nil, errDamaged(engines.Say("its checksum does not match"))
 	}
-	files, left := map[string]string{}, uint64(info.Size())
-	for i, entry := range archive.File[1:] {
-		engines.Report(ctx, engines.Say("Unpacking the bundle"), int64(i), int64(len(archive.File)))
-		if !entryName.MatchString(entry.Name) || entry.UncompressedSize64 > left || strings.HasSuffix(entry.Name, ".json") && entry.UncompressedSize64 > maxIndexBytes {
+	packed, err := archive.Open(storeName)
+	if err != nil {
+		return nil, errDamaged(engines.Say("%s cannot be read", storeName))
+	}
+	defer packed.Close()
+	return unpackStore(ctx, work, tar.NewReader(packed), readfile.UnpackLimit(info.Size()), len(o.Snapshots))
+}
+
+func unpackStore(ctx context.Context, work *duck.Work, packed *tar.Reader, room int64, snapshots int) (map[string]string, error) {
+	// A snapshot adds at most a manifest, its added rows and its removed rows.
+	files, most := map[string]string{}, 3*snapshots
+	for {
+		engines.Report(ctx, engines.Say("Unpacking the bundle"), int64(len(files)), int64(most))
+		entry, err := packed.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return files, nil
+		case err != nil:
+			return nil, errDamaged(engines.Say("%s cannot be read", storeName))
+		case !entryName.MatchString(entry.Name) || entry.Typeflag != tar.TypeReg || files[entry.Name] != "" || len(files) == most:
 			return nil, errDamaged(engines.Say("%q does not belong in it", entry.Name))
+		case entry.Size > room || strings.HasSuffix(entry.Name, ".json") && entry.Size > maxIndexBytes:
+			return nil, errDamaged(engines.Say("it unpacks to more than a bundle of its size can hold"))
 		}
-		left, files[entry.Name] = left-entry.UncompressedSize64, work.File(".part")
-		if err := cmp.Or(extract(entry, files[entry.Name]), ctx.Err()); err != nil {
+		room, files[entry.Name] = room-entry.Size, work.File(".part")
+		if err := cmp.Or(extract(packed, entry.Name, files[entry.Name]), ctx.Err()); err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
 }
 
 func (o *Opened) readIndex(file *os.File, size int64) (*zip.Reader, error) {
@@ -139,22 +158,19 @@ func (i Index) wellFormed() bool {
 	return i.Format == format && len(seen) > 0 && len(seen) <= MaxSnapshots
 }
 
-func extract(entry *zip.File, path string) error {
+func extract(from io.Reader, name, path string) error {
 	to, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	sum := sha256.New()
-	from, err := entry.Open()
-	if err == nil {
-		_, err = io.Copy(io.MultiWriter(to, sum), from)
-	}
+	_, err = io.Copy(io.MultiWriter(to, sum), from)
 	var onDisk *fs.PathError
 	if err = cmp.Or(err, to.Close()); errors.As(err, &onDisk) {
 		return err
 	}
-	if err != nil || !strings.HasPrefix(entry.Name, hex.EncodeToString(sum.Sum(nil))) {
-		return errDamaged(engines.Say("%s is not what its name says", entry.Name))
+	if err != nil || !strings.HasPrefix(name, hex.EncodeToString(sum.Sum(nil))) {
+		return errDamaged(engines.Say("%s is not what its name says", name))
 	}
 	return nil
 }

@@ -140,7 +140,8 @@ func (in *input) unchanged() error {
 	return nil
 }
 
-func unpackLimit(packed int64) int64 { return max(AlwaysUnpacked, packed*MaxPackingRatio) }
+// UnpackLimit is the most that a packed file of this size may unpack to.
+func UnpackLimit(packed int64) int64 { return max(AlwaysUnpacked, packed*MaxPackingRatio) }
 
 func errUnpacksTooFar(limit int64) error {
 	return engines.Errorf(engines.BadInput, "the file unpacks to more than %s, which is over %d times its size; unpack it yourself, or save it as plain CSV",
@@ -148,7 +149,7 @@ func errUnpacksTooFar(limit int64) error {
 }
 
 func (in *input) gunzip(ctx context.Context, work *duck.Work) error {
-	limit := unpackLimit(in.size())
+	limit := UnpackLimit(in.size())
 	err := in.rewrite(ctx, work, func(from io.Reader) (io.Reader, error) {
 		unpacked, err := gzip.NewReader(from)
 		return io.LimitReader(unpacked, limit+1), err

@@ -48,7 +48,7 @@ func (s *survey) layOutWorkbook(ctx context.Context, existing []engines.Column) 
 	}
 	defer archive.Close()
 	book := &workbook{ctx: ctx, step: engines.Say("Opening %s", filepath.Base(s.in.path))}
-	if err := book.open(&archive.Reader, unpackLimit(s.in.size())); err != nil {
+	if err := book.open(&archive.Reader, UnpackLimit(s.in.size())); err != nil {
 		return damagedWorkbook(err)
 	}
 	candidates, err := book.candidates(s.options.Sheet)
