@@ -1,0 +1,1 @@
+"""Test servers that speak the MySQL protocol: the embedded Databend, and a stand-in for StarRocks."""

@@ -1,0 +1,187 @@
+"""The stand-in's storage: real Iceberg tables, with StarRocks's rules for types and writes."""
+
+import datetime
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+from pyiceberg import types
+from pyiceberg.catalog.sql import SqlCatalog
+from pyiceberg.io.pyarrow import _dataframe_to_data_files, schema_to_pyarrow
+from pyiceberg.schema import Schema
+from pyiceberg.table import Table
+from sqlglot import exp
+
+from .wire import SqlError
+
+ICEBERG, NATIVE = "iceberg", "default_catalog"
+
+_Kind = exp.DataType.Type
+_PLAIN: dict[_Kind, types.IcebergType] = {
+    _Kind.BOOLEAN: types.BooleanType(),
+    _Kind.BIGINT: types.LongType(),
+    _Kind.FLOAT: types.FloatType(),
+    _Kind.DOUBLE: types.DoubleType(),
+    _Kind.DATE: types.DateType(),
+    _Kind.DATETIME: types.TimestampType(),
+    **dict.fromkeys([_Kind.TINYINT, _Kind.SMALLINT, _Kind.INT], types.IntegerType()),
+    **dict.fromkeys([_Kind.CHAR, _Kind.VARCHAR, _Kind.TEXT], types.StringType()),
+    **dict.fromkeys([_Kind.BINARY, _Kind.VARBINARY], types.BinaryType()),
+}
+_NATIVE_ONLY: dict[str, types.IcebergType] = {
+    "LARGEINT": types.DecimalType(38, 0),
+    **dict.fromkeys(["JSON", "BITMAP", "HLL"], types.StringType()),
+}
+_SHOWN = {"long": "BIGINT", "timestamp": "DATETIME", "string": "VARCHAR(1073741824)", "binary": "VARBINARY"}
+
+
+def _stored_type(kind: exp.DataType, *, native: bool) -> types.IcebergType:
+    def inner(part: exp.DataType) -> types.IcebergType:
+        return _stored_type(part, native=native)
+
+    parts, name = kind.expressions, kind.sql("starrocks").upper()
+    if kind.this in _PLAIN:
+        return _PLAIN[kind.this]
+    if native and name in _NATIVE_ONLY:
+        return _NATIVE_ONLY[name]
+    match kind.this:
+        case _Kind.DECIMAL:
+            given = [int(part.name) for part in parts]
+            return types.DecimalType(*given, *(10, 0)[len(given) :])
+        case _Kind.ARRAY:
+            return types.ListType(0, inner(parts[0]), element_required=False)
+        case _Kind.MAP:
+            return types.MapType(0, inner(parts[0]), 0, inner(parts[1]), value_required=False)
+        case _Kind.STRUCT:
+            return types.StructType(*(types.NestedField(0, part.name, inner(part.kind)) for part in parts))
+    raise SqlError(f"Unsupported primitive column type {name}")
+
+
+def new_field(column: exp.ColumnDef, *, native: bool) -> types.NestedField:
+    """A native table is stored as an Iceberg one too, with its declared types in the fields' docs."""
+    declared = column.kind.sql("starrocks") if native else None
+    return types.NestedField(0, column.name, _stored_type(column.kind, native=native), doc=declared)
+
+
+def shown_type(kind: types.IcebergType) -> str:
+    match kind:
+        case types.ListType():
+            return f"ARRAY<{shown_type(kind.element_type)}>"
+        case types.MapType():
+            return f"MAP<{shown_type(kind.key_type)},{shown_type(kind.value_type)}>"
+        case types.StructType():
+            return "struct<" + ", ".join(f"`{f.name}` {shown_type(f.field_type).lower()}" for f in kind.fields) + ">"
+    return _SHOWN.get(str(kind), str(kind).upper().replace(" ", ""))
+
+
+def arrow_schema(schema: Schema) -> pa.Schema:
+    return schema_to_pyarrow(schema, include_field_ids=False)
+
+
+class Lake:
+    def __init__(self, folder: Path, *, old_columns: bool) -> None:
+        self.catalog = SqlCatalog("lake", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}/warehouse")
+        self.old_columns = old_columns
+        self.lock = threading.RLock()
+        # A view is its SQL.
+        self.databases: dict[tuple[str, str], dict[str, Table | str]] = {(ICEBERG, "lake"): {}, (NATIVE, "lake"): {}}
+        self.catalog.create_namespace("tables")
+        self.created = 0
+        self.last_read: dict[tuple[str, int], pa.Table] = {}
+
+    def database(self, catalog: str, name: str) -> dict[str, Table | str]:
+        if catalog not in (ICEBERG, NATIVE):
+            raise SqlError(f"Unknown catalog '{catalog}'", 5078)
+        if (catalog, name) not in self.databases:
+            raise SqlError(f"Unknown database '{name}'", 5501)
+        return self.databases[catalog, name]
+
+    def create(self, schema: Schema | pa.Schema, partitions: list[str], properties: dict[str, str]) -> Table:
+        self.created += 1
+        if isinstance(schema, Schema):
+            schema = _numbered(schema)
+        table = self.catalog.create_table(("tables", f"t{self.created}"), schema, properties=properties)
+        if partitions:
+            with table.update_spec() as spec:
+                for name in partitions:
+                    spec.add_identity(name)
+        return table
+
+    def read(self, table: Table, snapshot_id: int | None) -> pa.Table:
+        """Read a snapshot, with its own columns or with today's."""
+        snapshot = table.current_snapshot() if snapshot_id is None else table.snapshot_by_id(snapshot_id)
+        if snapshot is None and snapshot_id is not None:
+            raise SqlError(f"Iceberg snapshot ID does not exists: {snapshot_id}")
+        if snapshot is None:
+            return arrow_schema(table.schema()).empty_table()
+        key = (table.location(), snapshot.snapshot_id)
+        if key not in self.last_read:
+            self.last_read = dict(list(self.last_read.items())[-15:])
+            self.last_read[key] = table.scan(snapshot_id=snapshot.snapshot_id).to_arrow()
+        rows, then = self.last_read[key], table.schemas()[snapshot.schema_id]
+        if snapshot_id is not None and self.old_columns:
+            return rows
+        by_id, today = dict(zip((f.field_id for f in then.fields), rows.columns, strict=True)), table.schema()
+        columns = [by_id.get(field.field_id, pa.nulls(rows.num_rows)) for field in today.fields]
+        return pa.table(columns, names=[field.name for field in today.fields]).cast(arrow_schema(today))
+
+    def write(self, table: Table, rows: pa.Table, replaces: Callable[[object, set[object]], bool] | None) -> None:
+        """Commit rows in one snapshot, in place of the files whose partition is chosen given the written ones."""
+        rows = rows.cast(arrow_schema(table.schema()))
+        with table.transaction() as transaction:
+            files = list(_dataframe_to_data_files(transaction.table_metadata, rows, table.io)) if rows.num_rows else []
+            written = {file.partition for file in files}
+            doomed = [task.file for task in table.scan().plan_files() if replaces(task.file.partition, written)] if replaces else []
+            update = transaction.update_snapshot()
+            with update.overwrite() if doomed else update.fast_append() as snapshot:
+                for file in doomed:
+                    snapshot.delete_data_file(file)
+                for file in files:
+                    snapshot.append_data_file(file)
+
+
+def _numbered(schema: Schema) -> Schema:
+    """Give the fields distinct ids, which creating a table takes for granted."""
+    ids = iter(range(1, 1 << 30))
+
+    def renumber(kind: types.IcebergType) -> types.IcebergType:
+        match kind:
+            case types.ListType():
+                return types.ListType(next(ids), renumber(kind.element_type), element_required=False)
+            case types.MapType():
+                return types.MapType(next(ids), renumber(kind.key_type), next(ids), renumber(kind.value_type), False)
+            case types.StructType():
+                fields = (types.NestedField(next(ids), f.name, renumber(f.field_type), doc=f.doc) for f in kind.fields)
+                return types.StructType(*fields)
+        return kind
+
+    return Schema(*renumber(schema.as_struct()).fields)
+
+
+def metadata_table(table: Table, suffix: str) -> pa.Table:
+    number, text = pa.int64(), pa.string()
+    if suffix == "refs":
+        columns = {"name": text, "type": text, "snapshot_id": number, "max_reference_age_in_ms": number}
+        columns |= {"min_snapshots_to_keep": number, "max_snapshot_age_in_ms": number}
+        rows = [
+            (name, r.snapshot_ref_type.name, r.snapshot_id, r.max_ref_age_ms, r.min_snapshots_to_keep, r.max_snapshot_age_ms)
+            for name, r in table.refs().items()
+        ]
+    elif suffix == "snapshots":
+        columns = {"committed_at": pa.timestamp("us"), "snapshot_id": number, "parent_id": number, "operation": text}
+        columns |= {"manifest_list": text, "summary": pa.map_(text, text)}
+        rows = [
+            (
+                datetime.datetime(1970, 1, 1) + datetime.timedelta(milliseconds=s.timestamp_ms),
+                s.snapshot_id,
+                s.parent_snapshot_id,
+                s.summary.operation.value,
+                s.manifest_list,
+                list(s.summary.additional_properties.items()),
+            )
+            for s in table.snapshots()
+        ]
+    else:
+        raise SqlError(f"The stand-in has no metadata table ${suffix}")
+    return pa.Table.from_pylist([dict(zip(columns, row, strict=True)) for row in rows], pa.schema(columns))

@@ -1,0 +1,20 @@
+"""The command line, which the launcher and the server both read."""
+
+from __future__ import annotations
+
+import argparse
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="test-engine",
+        description="Start a test server on loopback, print its project URL, and run until stopped.",
+    )
+    parser.add_argument("engine", choices=["databend", "starrocks", "setup"], help="setup only installs")
+    parser.add_argument("--port", type=int, default=0, help="default: a free one")
+    parser.add_argument("--mode", choices=["3.4", "4.1"], default="4.1", help="the StarRocks version to act as")
+    parser.add_argument("--tags", action="store_true", help="simulate the tags of a licensed Databend")
+    parser.add_argument("--password", default="", help="for both accounts, root and the read-only reader")
+    parser.add_argument("--read-only", action="store_true", help="print the URL of the reader account")
+    parser.add_argument("--tls", metavar="CA_FILE", help="offer TLS, and write the certificate to trust here")
+    return parser.parse_args(arguments)
