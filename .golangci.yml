@@ -62,13 +62,14 @@ linters:
             - { pkg: lookback/catalog, desc: "preview knows nothing of the catalog" }
             - { pkg: lookback/engines/, desc: "preview knows only the shared types" }
         app:
-          files: ["**/app/**", "!**/app/apptest/**", "!**/app/rest/**", "!**/app/mcp/**", "!$test"]
+          files: ["**/app/**", "!**/app/apptest/**", "!**/app/calls/**", "!**/app/rest/**", "!**/app/mcp/**", "!$test"]
           deny:
             - { pkg: lookback/engines/, desc: "engines are handed in" }
+            - { pkg: lookback/app/calls, desc: "imports point one way" }
             - { pkg: lookback/app/rest, desc: "imports point one way" }
             - { pkg: lookback/app/mcp, desc: "imports point one way" }
         front-ends:
-          files: ["**/gui/**", "**/app/rest/**", "**/app/mcp/**", "!$test"]
+          files: ["**/gui/**", "**/app/calls/**", "**/app/rest/**", "**/app/mcp/**", "!$test"]
           deny:
             - { pkg: lookback/catalog, desc: "go through app" }
             - { pkg: lookback/preview, desc: "go through app" }

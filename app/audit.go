@@ -33,6 +33,9 @@ const (
 	ActionTableReplaced   = "table_replaced"
 	ActionHoldLost        = "hold_lost"
 	ActionRevertElsewhere = "revert_elsewhere"
+	ActionCreateToken     = "create_token"
+	ActionRevokeToken     = "revoke_token"
+	ActionDenied          = "denied"
 )
 
 // Actions lists the actions in the audit log.
@@ -40,6 +43,7 @@ var Actions = []string{
 	ActionRevert, ActionUndo, ActionRestore, ActionRestoreRows, ActionUndoWrite, ActionRestoreAll, ActionRecreate,
 	ActionHold, ActionRelease, ActionLock, ActionUnlock, ActionRetention, ActionCleanup, ActionNightly, ActionRemoveCopy,
 	ActionEditConnection, ActionRemoveProject, ActionTableReplaced, ActionHoldLost, ActionRevertElsewhere,
+	ActionCreateToken, ActionRevokeToken, ActionDenied,
 }
 
 func (a *App) newEntry(ctx context.Context, action string, project catalog.Project, table string) catalog.AuditEntry {

@@ -1,0 +1,162 @@
+package calls
+
+import (
+	"context"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+func readOperations() []*Operation {
+	return []*Operation{
+		define(Operation{
+			Name: "list_tables", Route: "GET " + projectPath + "/tables", Title: "List tables", List: "tables",
+			Description: "Lists a project's tables, with their folders, row counts and current snapshots.",
+		}, listTables),
+		define(Operation{
+			Name: "list_snapshots", Route: "GET " + tablePath + "/snapshots", Title: "List snapshots", List: "snapshots",
+			Description: "Lists a table's history: the current snapshot, then newest first. flags say why a write looks out of line. " +
+				"Call this before any change, and pass its current_snapshot_id as expected_current_snapshot_id.",
+		}, listSnapshots),
+		define(Operation{
+			Name: "read_snapshot", Route: "GET " + tablePath + "/rows", Title: "Read rows", List: "rows",
+			Description: "Reads rows as they were in a snapshot, or the live data. Each cell is a string or null. total_rows counts every match. " +
+				"To page through a table that may be written meanwhile, pass on the first page's snapshot_id.",
+		}, readSnapshot),
+		define(Operation{
+			Name: "diff_snapshots", Route: "GET " + tablePath + "/diff", Title: "Compare two snapshots", List: "rows",
+			Description: "Counts the rows added, removed and changed between two snapshots, exactly, and lists some of them. " +
+				"By default it shows what the last write did.",
+		}, diffSnapshots),
+		define(Operation{
+			Name: "trace_rows", Route: "GET " + tablePath + "/trace", Title: "Row history", List: "events",
+			Description: "Lists each change to the rows that match the filters, oldest first. reach says how far back it could see.",
+		}, traceRows),
+		define(Operation{
+			Name: "bisect_snapshots", Route: "GET " + tablePath + "/bisect", Title: "Find when it started",
+			Description: "Finds the write after which rows began to match the filters, such as amount < 0. snapshot_id is that write, " +
+				"or null if no row matches now; previous_snapshot_id is the last snapshot with no match.",
+		}, bisectSnapshots),
+	}
+}
+
+type tablePage struct {
+	app.TableList
+	More bool `json:"more"`
+}
+
+func listTables(ctx context.Context, a *app.App, in struct {
+	InProject
+	ListPage
+}) (page tablePage, err error) {
+	page.TableList, err = a.Tables(ctx, in.Project)
+	page.Tables, page.More = pageOf(page.Tables, in.ListPage)
+	return page, err
+}
+
+func listSnapshots(ctx context.Context, a *app.App, in struct {
+	OnTable
+	ListPage
+}) (app.History, error) {
+	history, err := a.Snapshots(ctx, in.ref(), in.end())
+	history.Snapshots, _ = pageOf(history.Snapshots, in.ListPage)
+	return history, err
+}
+
+// maxPageBytes ends a page of very long rows early, so that a server's memory does not depend on what is in a table.
+const maxPageBytes = 16 << 20
+
+func readSnapshot(ctx context.Context, a *app.App, in struct {
+	OnTable
+	Snapshot string   `json:"snapshot_id,omitempty" maxLength:"255" doc:"A snapshot: its id, short id or label, current~N, or a date or time. Default: the live data."`
+	Where    []string `json:"where,omitempty" maxItems:"100" doc:"Filters that must all match, never SQL: COLUMN OP VALUE with = != < <= > >= or ~ (contains), COLUMN is null, COLUMN is not null."`
+	Sort     []string `json:"sort,omitempty" maxItems:"100" doc:"Each is COLUMN or COLUMN:desc."`
+	Limit    int64    `json:"limit,omitempty" default:"100" minimum:"1" maximum:"10000" doc:"The most rows to list."`
+	Offset   int64    `json:"offset,omitempty" minimum:"0" maximum:"1000000000000000" doc:"How many rows to skip."`
+}) (page app.RowPage, err error) {
+	request := app.ViewRequest{Table: in.ref(), Snapshot: in.Snapshot}
+	if request.Filters, err = engines.ParseFilters(in.Where); err != nil {
+		return page, err
+	}
+	for _, sort := range in.Sort {
+		request.Sort = append(request.Sort, engines.ParseSort(sort))
+	}
+	view, err := a.OpenView(ctx, request)
+	if err != nil {
+		return page, err
+	}
+	defer view.Close()
+	rows, err := view.Rows(ctx, in.Offset, in.Limit)
+	if err != nil {
+		return page, err
+	}
+	page = app.RowPage{ViewInfo: view.ViewInfo, Offset: in.Offset}
+	page.Rows, err = engines.Collect(&boundedRows{Rows: rows, room: maxPageBytes})
+	page.More = in.Offset+int64(len(page.Rows)) < view.TotalRows
+	return page, err
+}
+
+// boundedRows ends after the row that uses up its room.
+type boundedRows struct {
+	engines.Rows
+	room int
+}
+
+func (r *boundedRows) Next() bool {
+	if r.room <= 0 || !r.Rows.Next() {
+		return false
+	}
+	for _, cell := range r.Row() {
+		r.room -= len(cell.Text) + len(`"",`)
+	}
+	return true
+}
+
+func diffSnapshots(ctx context.Context, a *app.App, in struct {
+	OnTable
+	From string `json:"from,omitempty" maxLength:"255" doc:"The earlier snapshot. Default: the parent of to."`
+	To   string `json:"to,omitempty" maxLength:"255" doc:"The later snapshot. Default: current."`
+	WithKey
+	NoKey  bool     `json:"no_key,omitempty" doc:"Compare whole rows, so that each is only added or removed."`
+	Ignore []string `json:"ignore,omitempty" maxItems:"1000" doc:"Columns to leave out of the comparison."`
+	Limit  int64    `json:"limit,omitempty" default:"100" minimum:"0" maximum:"10000" doc:"The most rows to list; 0 gives only the counts, which always cover every row."`
+	Offset int64    `json:"offset,omitempty" minimum:"0" maximum:"1000000000000000" doc:"How many differing rows to skip."`
+	WithTransfer
+}) (app.DiffResult, error) {
+	ctx = in.agreed(ctx)
+	diff, err := a.OpenDiff(ctx, app.DiffRequest{
+		Table: in.ref(), From: in.From, To: in.To, DiffOptions: app.DiffOptions{Key: in.Key, NoKey: in.NoKey, Ignore: in.Ignore},
+	})
+	if err != nil {
+		return app.DiffResult{}, err
+	}
+	defer diff.Close()
+	return diff.Result(ctx, in.Offset, in.Limit)
+}
+
+func traceRows(ctx context.Context, a *app.App, in struct {
+	OnTable
+	Matching
+	WithKey
+	ListPage
+	WithTransfer
+}) (app.Trace, error) {
+	filters, err := engines.ParseFilters(in.Where)
+	if err != nil {
+		return app.Trace{}, err
+	}
+	trace, err := a.Trace(in.agreed(ctx), app.TraceRequest{Table: in.ref(), Filters: filters, Key: in.Key, Limit: in.end()})
+	trace.Events, _ = pageOf(trace.Events, in.ListPage)
+	return trace, err
+}
+
+func bisectSnapshots(ctx context.Context, a *app.App, in struct {
+	OnTable
+	Matching
+}) (app.Bisection, error) {
+	filters, err := engines.ParseFilters(in.Where)
+	if err != nil {
+		return app.Bisection{}, err
+	}
+	return a.Bisect(ctx, in.ref(), filters)
+}

@@ -1,0 +1,63 @@
+package calls
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"lookback/app"
+	"lookback/engines"
+)
+
+// Reply is the answer to a call.
+type Reply struct {
+	// JSON is one object: the result, a Failure, or the fields of both if the call failed after doing something.
+	JSON []byte
+	// Problem is nil for a success.
+	Problem *Problem
+}
+
+// Failure is the reply to a call that failed.
+type Failure struct {
+	Error Problem `json:"error"`
+}
+
+// Problem says what went wrong.
+type Problem struct {
+	Code    engines.Code `json:"code" doc:"What kind of thing went wrong, such as stale_snapshot."`
+	Message string       `json:"message" doc:"The cause and the way out, for a person."`
+}
+
+// Refusal is the reply that has only an error.
+func Refusal(err error) Reply { return NewReply(nil, err) }
+
+// NewReply writes what a use case returned.
+func NewReply(result any, err error) Reply {
+	if err == nil {
+		data, err := Marshal(result)
+		if err != nil {
+			return Refusal(err)
+		}
+		return Reply{JSON: data}
+	}
+	if _, large := errors.AsType[*app.LargeTransferError](err); large {
+		err = engines.Errorf(engines.CodeOf(err), "%w, by setting allow_large_transfer to true", err)
+	}
+	problem := Problem{Code: engines.CodeOf(err), Message: err.Error()}
+	failure, _ := Marshal(Failure{problem}) // two strings cannot fail
+	if change, _ := result.(app.Change); result != nil && (problem.Code == engines.PartialFailure || change.SafetySnapshotID != "") {
+		if fields, err := Marshal(result); err == nil {
+			failure = append(append(fields[:len(fields)-1], ','), failure[1:]...)
+		}
+	}
+	return Reply{JSON: failure, Problem: &problem}
+}
+
+// Marshal writes compact JSON that leaves < and > readable.
+func Marshal(value any) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(data.Bytes()), err
+}
