@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 	"time"
 
 	"lookback/app"
@@ -62,7 +63,7 @@ func parsePeriod(since, until string) (from, to time.Time, err error) {
 		}
 		return when
 	}
-	if from, to = parse(since), parse(until); len(until) == len(time.DateOnly) {
+	if from, to = parse(since), parse(until); len(strings.TrimSpace(until)) == len(time.DateOnly) {
 		to = to.AddDate(0, 0, 1).Add(-time.Nanosecond)
 	}
 	return from, to, err

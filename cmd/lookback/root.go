@@ -45,6 +45,7 @@ func newRootCommand(c *cli) *cobra.Command {
 	addGroup(root, "Hand over:", newExportCommand(c), newBundleCommand(c))
 	addGroup(root, "Workspace:",
 		newProjectCommand(c), newKeyCommand(c), newAuditCommand(c), newNoticesCommand(c), newCheckCommand(c))
+	addGroup(root, "For programs:", newServeCommand(c), newTokenCommand(c), newMCPCommand(c))
 	return root
 }
 
