@@ -51,9 +51,12 @@ func (t *table) cacheHistory(ctx context.Context, listed []engines.Snapshot, all
 	}
 	return t.catalog.Remember(ctx, func(tx *catalog.Tx) error {
 		history, live := t.record.History, map[string]bool{}
-		for _, snapshot := range slices.Backward(listed) {
+		for i, snapshot := range slices.Backward(listed) {
 			live[snapshot.ID] = true
-			if cached, known := tx.Snapshot(history, snapshot.ID); !known || cached.Rows != snapshot.Rows || cached.Parent != snapshot.Parent {
+			// A server says less of a snapshot once those around it have expired.
+			if cached, known := tx.Snapshot(history, snapshot.ID); known && snapshot.Parent == "" && cached.Parent != "" {
+				listed[i] = cached
+			} else if !known || cached.Rows != snapshot.Rows {
 				tx.PutSnapshot(history, snapshot)
 			}
 		}

@@ -65,10 +65,10 @@ func (t *table) columnsInTheWay(from, to snapshot, then, now []engines.Column) e
 		t.record.Name, from.short(), to.short(), what)
 }
 
-// pairUp diffs two bags that need no further cancelling, as a diff of the whole snapshots would.
-func (r *reading) pairUp(ctx context.Context, whole diff.Input, before, after duck.Relation, options diff.Options) (*diff.Diff, error) {
-	whole.Before, whole.After, options.SavedKey = before, after, r.record.Key
-	return diff.Compare(ctx, r.work, whole, options)
+// pairUp pairs a difference's rows on the key that a diff of the two snapshots would use.
+func (r *reading) pairUp(ctx context.Context, d difference, key []string) (*diff.Diff, error) {
+	d.input.Before, d.input.After = d.removed.Relation, d.added.Relation
+	return diff.Compare(ctx, r.work, d.input, diff.Options{Key: key, SavedKey: r.record.Key})
 }
 
 // nameRows writes the first few rows of a relation for a message.

@@ -57,7 +57,7 @@ func (r *rowRestore) prepare(ctx context.Context, m *mutation) (err error) {
 	if r.since, err = r.difference(ctx, r.source, r.current); err != nil {
 		return err
 	}
-	whole, err := r.pairUp(ctx, r.since.input, r.since.removed.Relation, r.since.added.Relation, diff.Options{Key: r.request.Key})
+	whole, err := r.pairUp(ctx, r.since, r.request.Key)
 	if err != nil {
 		return err
 	}

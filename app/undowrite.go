@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"lookback/engines"
-	"lookback/preview/diff"
 	"lookback/preview/duck"
 )
 
@@ -52,11 +51,11 @@ func (r *reading) prepareUndoWrite(ctx context.Context, m *mutation, current sna
 		m.noOp = engines.Say("Write %s changed no row, so there is nothing to undo.", written.short())
 		return nil
 	}
-	undoing, err := r.pairUp(ctx, write.input, write.added.Relation, write.removed.Relation, diff.Options{Key: key})
+	paired, err := r.pairUp(ctx, write, key)
 	if err != nil {
 		return err
 	}
-	if err := r.checkUntouched(ctx, written, write, later, undoing.Key); err != nil {
+	if err := r.checkUntouched(ctx, written, write, later, paired.Key); err != nil {
 		return err
 	}
 	r.mendBy(m, request, current, write.added, write.removed)
@@ -67,7 +66,8 @@ func (r *reading) prepareUndoWrite(ctx context.Context, m *mutation, current sna
 		if len(later) > 0 {
 			plan.Summary = append(plan.Summary, engines.Plural(int64(len(later)), "The %s later write stays.", "The %s later writes stay."))
 		}
-		return plan.count(undoing, nil)
+		plan.RowsReturn, plan.RowsVanish, plan.RowsChange, plan.Key = paired.Removed, paired.Added, paired.Changed, paired.Key
+		return nil
 	}
 	return nil
 }

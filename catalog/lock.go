@@ -44,9 +44,9 @@ func (c *Catalog) tableLockPath(project, table string) string {
 }
 
 // waitForLock queues in the kernel, which wakes a waiter as soon as the lock is free.
-func waitForLock(ctx context.Context, path string, limit time.Duration) (unlock func(), err error) {
+func waitForLock(ctx context.Context, path string, limit time.Duration) (_ func(), err error) {
 	lock := flock.New(path)
-	unlock = func() { _ = lock.Unlock() }
+	unlock := func() { _ = lock.Unlock() }
 	if free, err := lock.TryLock(); free || err != nil {
 		return unlock, err
 	}

@@ -18,7 +18,9 @@ func (s *Store) Write(ctx context.Context, work *duck.Work, parent *Version, row
 		return s.writeBase(ctx, work, rows)
 	}
 	old, err := parent.All()
-	if err != nil {
+	if engines.Is(err, engines.Damaged) {
+		return s.writeBase(ctx, work, rows) // new rows must not depend on damaged ones
+	} else if err != nil {
 		return nil, err
 	}
 	engines.Report(ctx, engines.Say("Finding what changed"), 0, 0)

@@ -1,0 +1,154 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	bolt "go.etcd.io/bbolt"
+
+	"lookback/engines"
+)
+
+// filled is a catalog with a history of 300 snapshots and three audited operations.
+func filled(t *testing.T) *Catalog {
+	c, err := Open(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, c.Update(t.Context(), func(tx *Tx) error {
+		for i := range 300 {
+			tx.PutSnapshot("h", engines.Snapshot{ID: strconv.Itoa(i), Rows: int64(i), Time: time.Unix(int64(i/2-50), 0).UTC()})
+		}
+		for range 3 {
+			tx.Audit(&AuditEntry{Action: "lock", Outcome: Succeeded})
+		}
+		return nil
+	}))
+	return c
+}
+
+func snapshots(ctx context.Context, c *Catalog) ([]engines.Snapshot, error) {
+	return Read(ctx, c, func(tx *Tx) []engines.Snapshot { return tx.Snapshots("h", 0) })
+}
+
+func TestSnapshotsComeNewestFirstEvenWhenTiedOrBefore1970(t *testing.T) {
+	all, err := snapshots(t.Context(), filled(t))
+	require.NoError(t, err)
+	require.Len(t, all, 300)
+	for i, snapshot := range all {
+		require.EqualValues(t, 299-i, snapshot.Rows)
+	}
+}
+
+func TestNamesNeverRunIntoEachOther(t *testing.T) {
+	require.NoError(t, filled(t).Update(t.Context(), func(tx *Tx) error {
+		for _, project := range []string{"a", "ab", "a\x00\x01b"} {
+			tx.PutTable(Table{Project: project, Name: "b"})
+		}
+		require.Len(t, tx.Tables("a"), 1)
+		return nil
+	}))
+}
+
+func TestADamagedOrNewerCatalogIsRefusedAndLeftUntouched(t *testing.T) {
+	newer := filled(t)
+	db, err := bolt.Open(newer.path(), 0o600, nil)
+	require.NoError(t, err)
+	require.NoError(t, db.Update(func(tx *bolt.Tx) error {
+		return tx.Bucket([]byte(metaBucket)).Put([]byte(formatKey), []byte(strconv.Itoa(Format+1)))
+	}))
+	require.NoError(t, db.Close())
+	good, err := os.ReadFile(newer.path())
+	require.NoError(t, err)
+
+	for name, c := range map[string]struct {
+		data []byte
+		code engines.Code
+	}{
+		"newer": {good, engines.Unsupported}, "empty": {[]byte{}, engines.Damaged}, "cut short": {good[:3*os.Getpagesize()], engines.Damaged},
+		"something else": {bytes.Repeat([]byte("text "), 9000), engines.Damaged},
+	} {
+		home := t.TempDir()
+		path := (&Catalog{home: home}).path()
+		require.NoError(t, os.WriteFile(path, c.data, 0o600))
+		_, err := Open(t.Context(), home)
+		require.Equal(t, c.code, engines.CodeOf(err), name)
+		after, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Equal(t, c.data, after, name)
+	}
+}
+
+func TestAFlippedBitNeverPassesCheckWithOtherRecords(t *testing.T) {
+	c := filled(t)
+	want, err := snapshots(t.Context(), c)
+	require.NoError(t, err)
+	good, err := os.ReadFile(c.path())
+	require.NoError(t, err)
+	used := len(bytes.TrimRight(good, "\x00"))
+
+	random, noticed := rand.New(rand.NewPCG(1, 1)), 0
+	for range 300 {
+		bad := bytes.Clone(good)
+		// The first two pages are bbolt's own, which it checks itself.
+		start := 2 * os.Getpagesize()
+		bad[start+random.IntN(used-start)] ^= 1 << random.IntN(8)
+		home := t.TempDir()
+		require.NoError(t, os.WriteFile((&Catalog{home: home}).path(), bad, 0o600))
+		flipped, err := Open(t.Context(), home)
+		if err == nil {
+			_, err = Read(t.Context(), flipped, (*Tx).Check)
+		}
+		if err != nil {
+			require.Equal(t, engines.Damaged, engines.CodeOf(err))
+			noticed++
+			continue
+		}
+		got, err := snapshots(t.Context(), flipped)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+	}
+	require.Greater(t, noticed, 50)
+}
+
+func TestTheChainShowsEveryKindOfTampering(t *testing.T) {
+	for problem, tamper := range map[string]func(*Tx){
+		"record 2 is missing": func(tx *Tx) { remove(tx, auditBucket, key(ordinal(2))) },
+		"ends at 2":           func(tx *Tx) { remove(tx, auditBucket, key(ordinal(3))) },
+		"record 2 is hidden":  func(tx *Tx) { remove(tx, operationBucket, key(ordinal(2))) },
+		"record 2 was altered": func(tx *Tx) {
+			record, _ := get[link](tx, auditBucket, key(ordinal(2)))
+			record.Entry = bytes.Replace(record.Entry, []byte("lock"), []byte("hold"), 1)
+			put(tx, auditBucket, key(ordinal(2)), record)
+		},
+	} {
+		require.NoError(t, filled(t).Update(t.Context(), func(tx *Tx) error {
+			_, err := tx.VerifyAudit(func(string) {})
+			require.NoError(t, err)
+			tamper(tx)
+			_, err = tx.VerifyAudit(func(string) {})
+			require.ErrorContains(t, err, problem)
+			return nil
+		}))
+	}
+}
+
+func TestATableLockKeepsOthersOutUntilItIsGivenUp(t *testing.T) {
+	c := filled(t)
+	unlock, err := c.LockTable(t.Context(), "p", "t")
+	require.NoError(t, err)
+
+	impatient, stop := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer stop()
+	_, err = c.LockTable(impatient, "p", "t")
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+
+	unlock()
+	unlock, err = c.LockTable(t.Context(), "p", "t")
+	require.NoError(t, err, "the wait that was given up does not keep the lock")
+	unlock()
+}
