@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 
 	"lookback/preview/diff"
@@ -48,7 +47,7 @@ func compareFiles(ctx context.Context, work *duck.Work, request CompareRequest) 
 	compared, err := diff.Compare(ctx, work, diff.Input{
 		Before: before.Relation, After: after.Relation, AfterRows: after.Rows, SampleIsWhole: max(before.Rows, after.Rows) <= diff.SampleRows,
 	}, request.options())
-	if err = cmp.Or(before.Unchanged(), after.Unchanged(), err); err != nil {
+	if err = after.Verify(ctx, work, before.Verify(ctx, work, err)); err != nil {
 		return nil, err
 	}
 	var sides DiffSides

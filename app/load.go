@@ -124,11 +124,8 @@ func (t *table) load(ctx context.Context, request LoadRequest, recreating *opera
 		return Loaded{}, err
 	}
 	version, err := r.storeFile(ctx, parent, file, request.Append)
-	if err != nil {
-		return Loaded{}, err
-	}
 	defer version.Close()
-	if err := file.Unchanged(); err != nil {
+	if err := file.Verify(ctx, r.work, err); err != nil {
 		return Loaded{}, err
 	}
 	committed, err := t.commitLoad(ctx, request, memory, version, recreating)

@@ -106,7 +106,7 @@ func (a *App) PreviewLoad(ctx context.Context, request LoadRequest, limit int64)
 		preview.ColumnChanges = slices.DeleteFunc(diff.CompareColumns(existing, columns), func(c DiffColumn) bool { return c.Status == ColumnSame })
 	}
 	preview.Rows, err = work.Cells(ctx, fmt.Sprintf("SELECT %s FROM (%s) WHERE rid < %d ORDER BY rid", duck.Texts(columns), file.Relation.SQL, limit))
-	return preview, err
+	return preview, file.Verify(ctx, work, err)
 }
 
 // loadTarget gives the record and the columns that a load would start from.

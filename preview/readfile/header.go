@@ -159,38 +159,3 @@ func (s *survey) checkRememberedSkip(existing []engines.Column) error {
 	return engines.Errorf(engines.BadInput, "with the remembered --skip %d the header is line %d, which lacks the table's columns; give --skip again, or use --skip auto",
 		*s.options.Skip, s.headerLine)
 }
-
-// nameColumns gives each column a name of its own, and leaves out those with neither a name nor a value.
-func (s *survey) nameColumns() {
-	taken := map[string]bool{}
-	for _, name := range s.names {
-		taken[name] = true
-	}
-	used := map[string]bool{}
-	for i, p := range s.profiles {
-		written := ""
-		if i < len(s.names) {
-			written = s.names[i]
-		}
-		if written == "" && p.values == 0 && s.options.Header != "no" {
-			continue
-		}
-		name := written
-		if written == "" || used[written] {
-			stem, number := written, 2
-			if written == "" {
-				stem, number = "column", i+1
-			}
-			for name = stem + "_" + strconv.Itoa(number); taken[name]; name = stem + "_" + strconv.Itoa(number) {
-				number++
-			}
-		}
-		if written != "" && name != written {
-			s.note(engines.Say("Column %d repeats the name %q, and was named %q.", i+1, written, name))
-		} else if written == "" && s.options.Header != "no" {
-			s.note(engines.Say("Column %d has no name, and was named %q.", i+1, name))
-		}
-		taken[name], used[name] = true, true
-		s.columns = append(s.columns, surveyed{name: name, position: i, profile: p})
-	}
-}

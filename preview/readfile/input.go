@@ -38,7 +38,8 @@ func openInput(ctx context.Context, work *duck.Work, path string) (*input, error
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, engines.Errorf(engines.NotFound, "there is no file at %s; check the path", path)
+		folder, _ := filepath.Abs(filepath.Dir(path)) // it is only for the message
+		return nil, engines.Errorf(engines.NotFound, "there is no such file in %s; check the path", folder)
 	case err != nil:
 		return nil, err
 	case info.IsDir():

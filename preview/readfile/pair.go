@@ -41,8 +41,19 @@ func ReadPair(ctx context.Context, work *duck.Work, paths [2]string, options Opt
 			return files, inFile(paths[i], err)
 		}
 	}
+	// The later file widens the earlier one's types as it needs to, and then both are read in those.
+	requests[1].Existing = typesFrom(natural[0], natural[1])
+	widened, _, err := sources[1].foresee(requests[1])
+	if err != nil {
+		return files, inFile(paths[1], err)
+	}
+	requests[0].Existing = typesFrom(widened, natural[0])
+	for _, pair := range engines.MatchColumns(widened, requests[1].Existing)[:len(requests[1].Existing)] {
+		if typ := widened[pair.Before].Type; typ != textType {
+			requests[1].Existing[pair.After].Type = typ
+		}
+	}
 	for i := range paths {
-		requests[i].Existing = typedOnlyThere(natural[i], natural[1-i])
 		if files[i], err = sources[i].read(ctx, requests[i], -1); err != nil {
 			return files, inFile(paths[i], err)
 		}
@@ -50,17 +61,25 @@ func ReadPair(ctx context.Context, work *duck.Work, paths [2]string, options Opt
 	return files, nil
 }
 
-// typedOnlyThere lists the columns that are text here, with the type that they have there. Read as that type,
-// their values are spelt as there, so that only those which are not of it differ.
-func typedOnlyThere(here, there []engines.Column) []engines.Column {
+// typesFrom lists the columns here that can be read as the type which they have there. A column of text then spells
+// its values of that type as there, so that only the others differ.
+func typesFrom(there, here []engines.Column) []engines.Column {
 	var typed []engines.Column
 	for _, pair := range engines.MatchColumns(there, here)[:len(here)] {
-		if column := here[pair.After]; pair.Before >= 0 && column.Type == textType && there[pair.Before].Type != textType {
-			column.Type = there[pair.Before].Type
-			typed = append(typed, column)
+		if pair.Before < 0 {
+			continue
+		}
+		own, other := here[pair.After], there[pair.Before]
+		if own.Type == textType && other.Type != textType || own.Numeric() && other.Numeric() || isMoment(own) && isMoment(other) {
+			own.Type = other.Type
+			typed = append(typed, own)
 		}
 	}
 	return typed
+}
+
+func isMoment(column engines.Column) bool {
+	return column.Kind() == engines.KindDate || column.Kind() == engines.KindTimestamp
 }
 
 func (s *survey) foresee(request Request) ([]engines.Column, Habits, error) {
@@ -70,7 +89,7 @@ func (s *survey) foresee(request Request) ([]engines.Column, Habits, error) {
 	}
 	columns := make([]engines.Column, len(plans))
 	for i, c := range plans {
-		columns[i] = c.Column
+		columns[i] = engines.Column{Name: c.Name, Type: cmp.Or(c.wanted, c.Type)}
 	}
 	return columns, planner.habits, nil
 }

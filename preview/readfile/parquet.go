@@ -34,10 +34,14 @@ type parquetFile struct {
 func examineParquet(ctx context.Context, work *duck.Work, in *input) (source, error) {
 	file := &parquetFile{in: in}
 	err := file.examine(ctx, work)
+	return file, damagedParquet(err)
+}
+
+func damagedParquet(err error) error {
 	if engines.Is(err, engines.Internal) || engines.Is(err, engines.Damaged) {
-		return nil, engines.Errorf(engines.BadInput, "this Parquet file is cut short, damaged or encrypted; get it again (%v)", err)
+		return engines.Errorf(engines.BadInput, "this Parquet file is cut short, damaged or encrypted; get it again (%v)", err)
 	}
-	return file, err
+	return err
 }
 
 func (f *parquetFile) examine(ctx context.Context, work *duck.Work) error {
@@ -46,7 +50,7 @@ func (f *parquetFile) examine(ctx context.Context, work *duck.Work) error {
 	if err != nil {
 		return err
 	}
-	names, err := fieldNames(ctx, work, path)
+	names, err := f.fieldNames(ctx, work, path)
 	if err != nil {
 		return err
 	}
@@ -76,6 +80,9 @@ func (f *parquetFile) examine(ctx context.Context, work *duck.Work) error {
 		}
 		values[i] = duck.ToStored(columns[i], values[i]) + " AS " + duck.Col(i)
 	}
+	for i, name := range f.distinctNames(engines.ColumnNames(columns)) {
+		columns[i].Name = name
+	}
 	if err := duck.CheckColumns(columns); err != nil {
 		return err
 	}
@@ -93,8 +100,8 @@ func (f *parquetFile) examine(ctx context.Context, work *duck.Work) error {
 }
 
 // fieldNames reads the columns' names from the schema, because read_parquet renames those that SQL cannot tell apart.
-func fieldNames(ctx context.Context, work *duck.Work, path string) ([]string, error) {
-	elements, err := work.Cells(ctx, "SELECT name, coalesce(num_children, 0) FROM parquet_schema("+duck.Path(path)+")")
+func (f *parquetFile) fieldNames(ctx context.Context, work *duck.Work, path string) ([]string, error) {
+	elements, err := work.Cells(ctx, "SELECT name, coalesce(num_children, 0), coalesce(precision, 0), type FROM parquet_schema("+duck.Path(path)+")")
 	if err != nil {
 		return nil, err
 	}
@@ -107,6 +114,9 @@ func fieldNames(ctx context.Context, work *duck.Work, path string) ([]string, er
 		}
 		if len(left) > 0 {
 			left[len(left)-1]--
+			if err := f.checkExact(names[len(names)-1], element[2].Text, element[3].Text); err != nil {
+				return nil, err
+			}
 		}
 		children, _ := strconv.Atoi(element[1].Text)
 		if left = append(left, children); len(left) > MaxNesting {
@@ -120,6 +130,17 @@ func fieldNames(ctx context.Context, work *duck.Work, path string) ([]string, er
 		return nil, engines.Errorf(engines.BadInput, "the file has more than %d columns, the most that Lookback reads; split the table", MaxColumns)
 	}
 	return names, nil
+}
+
+// checkExact looks out for the types that DuckDB reads with a loss.
+func (f *parquetFile) checkExact(column, precision, physicalType string) error {
+	if digits, _ := strconv.Atoi(precision); digits > maxDigits {
+		return engines.Errorf(engines.BadInput, "column %q is a decimal of %d digits, and only %d can be read exactly; export it as text", column, digits, maxDigits)
+	}
+	if physicalType == "INT96" {
+		f.note(engines.Say("Column %q is an INT96 timestamp, which is read to the microsecond.", column))
+	}
+	return nil
 }
 
 // exportedColumns goes by each field's name and type, because other tools keep metadata when they change columns.

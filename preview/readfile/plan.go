@@ -164,13 +164,13 @@ func (p *profile) nearestMisfit() tally {
 // read settles how the column is read as a type, and gives the values that are not of its kind.
 func (p *planner) read(c *plan, as engines.Column) (misfit tally, err error) {
 	var q *question
-	switch kind := as.Kind(); {
+	switch {
 	case as.Numeric():
 		q = p.chooseMark(c, as)
-		if misfit = c.numbers[c.mark].misfit; kind == engines.KindFloat {
+		if misfit = c.numbers[c.mark].misfit; as.Kind() == engines.KindFloat {
 			misfit.count -= c.floatWords
 		}
-	case kind == engines.KindDate || kind == engines.KindTimestamp:
+	case isMoment(as):
 		q = p.chooseOrder(c)
 		misfit = c.dates[c.order].misfit
 	default:
@@ -183,8 +183,7 @@ func (p *planner) read(c *plan, as engines.Column) (misfit tally, err error) {
 }
 
 func spelledByUs(column engines.Column) bool {
-	kind := column.Kind()
-	return column.Numeric() || kind == engines.KindDate || kind == engines.KindTimestamp || kind == engines.KindBoolean
+	return column.Numeric() || isMoment(column) || column.Kind() == engines.KindBoolean
 }
 
 // keep reads a column as the table has it, or as the next wider type.

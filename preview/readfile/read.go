@@ -61,12 +61,21 @@ type File struct {
 	inPlace *input
 }
 
-// Unchanged fails if the relation reads the file in place and the file has changed. Call it after the last scan.
-func (f *File) Unchanged() error {
+// Verify is called after the last scan of the relation, with that scan's error. A file that is read in place may
+// have changed meanwhile, or be damaged inside, and is then named as the cause.
+func (f *File) Verify(ctx context.Context, work *duck.Work, scanned error) error {
 	if f.inPlace == nil {
-		return nil
+		return scanned
 	}
-	return inFile(f.inPlace.path, f.inPlace.unchanged())
+	if err := f.inPlace.unchanged(); err != nil {
+		return inFile(f.inPlace.path, err)
+	}
+	if engines.Is(scanned, engines.Internal) || engines.Is(scanned, engines.Damaged) {
+		if _, err := work.Int(ctx, "SELECT CAST(max(hash("+duck.Cols(len(f.Relation.Columns))+")) % 2 AS BIGINT) FROM ("+f.Relation.SQL+")"); err != nil {
+			return inFile(f.inPlace.path, damagedParquet(err))
+		}
+	}
+	return scanned
 }
 
 // Read reads a whole file. Its format is told from its content.

@@ -102,10 +102,37 @@ func TestParquetKeepsNamesAndTypes(t *testing.T) {
 		got, file := read(t, work, readfile.Request{Path: path})
 		require.Equal(t, want, got)
 
-		require.NoError(t, file.Unchanged())
+		require.NoError(t, file.Verify(t.Context(), work, nil))
 		require.NoError(t, os.Truncate(path, 20))
-		require.Equal(t, engines.Conflict, engines.CodeOf(file.Unchanged()))
+		require.Equal(t, engines.Conflict, engines.CodeOf(file.Verify(t.Context(), work, nil)))
 		_, err = readfile.Read(t.Context(), work, readfile.Request{Path: path})
 		require.ErrorContains(t, err, "cut short")
 	}
+}
+
+// patchedParquet writes a query's rows, and replaces some bytes of the file.
+func patchedParquet(t *testing.T, work *duck.Work, query string, patch func(string) string) readfile.Request {
+	path := work.File(".parquet")
+	_, err := work.WriteParquet(t.Context(), query, 1, path)
+	require.NoError(t, err)
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return readfile.Request{Path: write(t, "a.parquet", patch(string(content)))}
+}
+
+func TestParquetThatDuckDBWouldMisread(t *testing.T) {
+	work := ducktest.Work(t)
+	got, _ := read(t, work, patchedParquet(t, work, "SELECT 1 AS name1, 2 AS name2, 3 AS name3", strings.NewReplacer("name2", "name1", "name3", "NAME1").Replace))
+	require.Equal(t, table{"name1 INTEGER, name1_2 INTEGER, NAME1 INTEGER", "1|2|3"}, got)
+
+	// Thrift writes a precision of 38 as 0x15 0x4c, and one of 50 as 0x15 0x64.
+	_, err := readfile.Read(t.Context(), work, patchedParquet(t, work, "SELECT 1::DECIMAL(38,0) AS n", strings.NewReplacer("\x15\x4c", "\x15\x64").Replace))
+	require.ErrorContains(t, err, "50 digits")
+
+	file, err := readfile.Read(t.Context(), work, patchedParquet(t, work, "SELECT * FROM range(1000)", func(content string) string {
+		return content[:4] + strings.Repeat("\xff", 20) + content[24:]
+	}))
+	require.NoError(t, err)
+	_, err = work.Table(t.Context(), file.Relation.SQL)
+	require.ErrorContains(t, file.Verify(t.Context(), work, err), "a.parquet: this Parquet file is cut short, damaged")
 }

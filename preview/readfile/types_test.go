@@ -147,6 +147,17 @@ func TestAPairIsReadAlike(t *testing.T) {
 	require.Equal(t, table{"N DECIMAL(18,1), d DATE", "1.5|2026-04-03", "2.0|2026-04-13"}, contents(t, work, files[1]))
 }
 
+func TestAPairSharesItsTypes(t *testing.T) {
+	work := ducktest.Work(t)
+	paths := [2]string{write(t, "a.csv", "a,b,c,d\n1,1.50,2026-01-31,\n"), write(t, "b.csv", "a,b,c,d\n1.5,1.5,2026-01-31 12:00,7\n")}
+	files, err := readfile.ReadPair(t.Context(), work, paths, readfile.Options{})
+	require.NoError(t, err)
+	for _, file := range files {
+		require.Equal(t, "a DECIMAL(20,1), b DECIMAL(18,2), c TIMESTAMP, d BIGINT", contents(t, work, file)[0])
+		require.Empty(t, file.Notes)
+	}
+}
+
 func TestAPreviewIsTypedByTheWholeFile(t *testing.T) {
 	work := ducktest.Work(t)
 	file, err := readfile.ReadFirst(t.Context(), work, readfile.Request{Path: write(t, "a.csv", "n;d\n1;03/04/2026\n2,5;\n")}, 1)
