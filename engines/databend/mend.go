@@ -39,10 +39,11 @@ func (e *Engine) Mend(ctx context.Context, request engines.Mend) (engines.Writte
 	return engines.Written{Snapshot: result.ID, SlippedIn: slippedIn}, err
 }
 
-// bagQuery sums the weights of equal rows, and repeats each that many times. Rows are told apart by their text,
-// since grouping by value merges some that differ, and also by value where the text is inexact.
+// bagQuery is a subquery that sums the weights of equal rows, and repeats each that many times. Rows are told apart
+// by their text, since grouping by value merges some that differ, and also by value where the text is inexact.
 func bagQuery(fields []sqlwire.Field, parts []string) string {
 	values := sqlwire.List(fields, func(i int, _ sqlwire.Field) string { return sqlwire.Alias(i) + "_value" })
+	named := sqlwire.List(fields, func(i int, field sqlwire.Field) string { return sqlwire.Alias(i) + "_value AS " + field.Quoted })
 	picked := sqlwire.List(fields, func(i int, _ sqlwire.Field) string { return fmt.Sprintf("any(%s) AS %[1]s_value", sqlwire.Alias(i)) })
 	keys := sqlwire.List(fields, func(i int, field sqlwire.Field) string {
 		if field.Inexact {
@@ -50,7 +51,7 @@ func bagQuery(fields []sqlwire.Field, parts []string) string {
 		}
 		return sqlwire.Alias(i) + "_key"
 	})
-	return fmt.Sprintf("SELECT %[1]s FROM (SELECT %[1]s, unnest(range(0, CAST(lookback_n AS BIGINT UNSIGNED))) AS lookback_copy FROM"+
-		" (SELECT %[2]s, SUM(lookback_w) AS lookback_n FROM (%[3]s) GROUP BY %[4]s HAVING SUM(lookback_w) > 0))",
-		values, picked, strings.Join(parts, " UNION ALL "), keys)
+	return fmt.Sprintf("(SELECT %[5]s FROM (SELECT %[1]s, unnest(range(0, CAST(lookback_n AS BIGINT UNSIGNED))) AS lookback_copy FROM"+
+		" (SELECT %[2]s, SUM(lookback_w) AS lookback_n FROM (%[3]s) GROUP BY %[4]s HAVING SUM(lookback_w) > 0))) AS mended",
+		values, picked, strings.Join(parts, " UNION ALL "), keys, named)
 }

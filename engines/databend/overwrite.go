@@ -40,13 +40,12 @@ func (e *Engine) Revert(ctx context.Context, request engines.Revert) (engines.Wr
 	if err != nil {
 		return engines.Written{}, err
 	}
-	query := "SELECT " + quotedNames(plan.stored) + " FROM " + source.From
-	result, slippedIn, err := e.overwrite(ctx, plan, query, rows)
+	result, slippedIn, err := e.overwrite(ctx, plan, source.From, rows)
 	if err == nil && len(slippedIn) > 0 {
 		// The commit merged the rows that slipped in. They are safe in the history, so finish the revert;
 		// if that fails, the caller's check of the result says so.
 		plan.base = result
-		if again, more, err := e.overwrite(ctx, plan, query, rows); err == nil {
+		if again, more, err := e.overwrite(ctx, plan, source.From, rows); err == nil {
 			result, slippedIn = again, append(slippedIn, more...)
 		}
 	}
@@ -86,21 +85,17 @@ func (e *Engine) sourceFor(ctx context.Context, plan rewrite, snapshot string) (
 	return source, sqlwire.SameColumns(plan.table, source, plan.live)
 }
 
-func quotedNames(fields []sqlwire.Field) string {
-	return sqlwire.List(fields, func(_ int, field sqlwire.Field) string { return field.Quoted })
-}
-
 const anyRowCount = -1
 
 // overwrite writes in a transaction, so that the result is checked before anyone sees it, and a connection
 // lost before COMMIT changes nothing.
-func (e *Engine) overwrite(ctx context.Context, plan rewrite, query string, rows int64) (result engines.Snapshot, slippedIn []string, err error) {
+func (e *Engine) overwrite(ctx context.Context, plan rewrite, from string, rows int64) (result engines.Snapshot, slippedIn []string, err error) {
 	session, err := e.pool.Session(ctx)
 	if err != nil {
 		return result, nil, err
 	}
 	defer session.Discard()
-	pending, err := e.stage(ctx, session, plan, query, rows)
+	pending, err := e.stage(ctx, session, plan, from, rows)
 	if err != nil {
 		_ = session.Exec(ctx, "ROLLBACK") // closing the session rolls back too
 		return result, nil, err
@@ -135,11 +130,15 @@ func (e *Engine) overwrite(ctx context.Context, plan rewrite, query string, rows
 }
 
 // stage runs the overwrite without committing it, and returns the snapshot that it would make.
-func (e *Engine) stage(ctx context.Context, session *sqlwire.Session, plan rewrite, query string, rows int64) (pending engines.Snapshot, err error) {
-	for _, statement := range []string{"BEGIN", "INSERT OVERWRITE " + plan.qualified + " (" + quotedNames(plan.stored) + ") " + query} {
+func (e *Engine) stage(ctx context.Context, session *sqlwire.Session, plan rewrite, from string, rows int64) (pending engines.Snapshot, err error) {
+	names := sqlwire.List(plan.stored, func(_ int, field sqlwire.Field) string { return field.Quoted })
+	for _, statement := range []string{"BEGIN", "INSERT OVERWRITE " + plan.qualified + " (" + names + ") SELECT " + names + " FROM " + from} {
 		if err := session.Exec(ctx, statement); err != nil {
 			return pending, err
 		}
+	}
+	if err := session.VerifyCopy(ctx, sqlwire.Source{From: from, Fields: plan.stored}, plan.qualified); err != nil {
+		return pending, err
 	}
 	inside, err := snapshotsOf(session.Query(ctx, e.chainQuery(plan.table, 1)))
 	if err != nil {

@@ -3,6 +3,7 @@ package sqlwire
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"lookback/engines"
 )
@@ -81,6 +82,20 @@ func (r Reader) countChanges(ctx context.Context, net string, before, after Sour
 		err = inconsistent()
 	}
 	return removed, added, err
+}
+
+// VerifyCopy checks that a table holds exactly the rows of the source that it was just filled from.
+// Servers have been seen to store a value wrongly without any error.
+func (s *Session) VerifyCopy(ctx context.Context, source Source, table string) error {
+	source.Fields = slices.DeleteFunc(slices.Clone(source.Fields), func(field Field) bool { return field.Ungroupable })
+	if len(source.Fields) == 0 {
+		return nil
+	}
+	differing, err := s.Query(ctx, "SELECT COUNT(*) FROM ("+netQuery(source, Source{From: table, Fields: source.Fields})+") AS net")
+	if err == nil && Int(differing.First()) != 0 {
+		return engines.Errorf(engines.Damaged, "the server did not store the rows as they were, so nothing was changed; export the snapshot to keep it, and tell the server's administrator")
+	}
+	return err
 }
 
 func inconsistent() error {

@@ -92,10 +92,13 @@ func (c Cloner) build(ctx context.Context, temporary string, source Source, rows
 		return err
 	}
 	copied, err := session.Query(ctx, "SELECT SUM(1) FROM "+temporary)
-	if err == nil && Int(copied.First()) != rows {
+	if err != nil {
+		return err
+	}
+	if Int(copied.First()) != rows {
 		return WrongCount(Int(copied.First()), rows)
 	}
-	return err
+	return session.VerifyCopy(ctx, source, temporary)
 }
 
 // WrongCount reports a copy of a snapshot that was thrown away for not being whole.

@@ -14,13 +14,16 @@ const never = "1 = 0"
 
 // Where writes the WHERE clause, if any, for rows that match every filter and one of the keys.
 func (s Source) Where(filters []engines.Filter, keys *engines.KeySet) (string, error) {
-	columns := s.Columns()
-	tests, err := s.tests(columns, filters)
-	if err != nil {
-		return "", err
+	var tests []string
+	for _, filter := range filters {
+		position, bound, err := filter.Bind(s.Columns())
+		if err != nil {
+			return "", err
+		}
+		tests = append(tests, s.Fields[position].test(bound.Op, bound.Value))
 	}
 	if keys != nil {
-		test, err := s.keyTest(columns, keys)
+		test, err := s.keyTest(keys)
 		if err != nil {
 			return "", err
 		}
@@ -32,60 +35,12 @@ func (s Source) Where(filters []engines.Filter, keys *engines.KeySet) (string, e
 	return " WHERE " + strings.Join(tests, " AND "), nil
 }
 
-func (s Source) tests(columns []engines.Column, filters []engines.Filter) ([]string, error) {
-	tests := make([]string, len(filters))
-	for i, filter := range filters {
-		position, bound, err := filter.Bind(columns)
-		if err != nil {
-			return nil, err
-		}
-		tests[i] = s.Fields[position].test(bound.Op, bound.Value)
+// cast gives text in SQL the type that the field is compared as.
+func (f Field) cast(text string) string {
+	if f.Cast == "" {
+		return text
 	}
-	return tests, nil
-}
-
-func (s Source) keyTest(columns []engines.Column, keys *engines.KeySet) (string, error) {
-	var matches, listed []string
-	var listPrefix string
-	for _, tuple := range keys.Tuples {
-		if len(tuple) != len(keys.Columns) || len(tuple) == 0 {
-			return "", engines.Errorf(engines.BadInput, "a key does not fit the columns %s; give one value for each", engines.QuoteList(keys.Columns, 10))
-		}
-		filters := make([]engines.Filter, len(tuple))
-		for i, cell := range tuple {
-			filters[i] = engines.Filter{Column: keys.Columns[i], Op: engines.Equal, Value: cell.Text}
-			if cell.Null {
-				filters[i].Op = engines.IsNull
-			}
-		}
-		tests, err := s.tests(columns, filters)
-		if err != nil {
-			return "", err
-		}
-		// A server plans a long IN list far faster than as many ORs.
-		position, _ := engines.FindColumn(columns, keys.Columns[0])
-		listPrefix = s.Fields[position].Compare
-		if literal, ok := strings.CutPrefix(tests[0], listPrefix+" = "); ok && len(tests) == 1 {
-			listed = append(listed, literal)
-		} else {
-			matches = append(matches, "("+strings.Join(tests, " AND ")+")")
-		}
-	}
-	if len(listed) > 0 {
-		matches = append(matches, listPrefix+" IN ("+strings.Join(listed, ", ")+")")
-	}
-	return anyOf(matches), nil
-}
-
-// anyOf nests its ORs evenly: a long chain overflows a server's parser.
-func anyOf(tests []string) string {
-	switch len(tests) {
-	case 0:
-		return never
-	case 1:
-		return tests[0]
-	}
-	return "(" + anyOf(tests[:len(tests)/2]) + " OR " + anyOf(tests[len(tests)/2:]) + ")"
+	return "CAST(" + text + " AS " + f.Cast + ")"
 }
 
 func (f Field) test(op engines.Op, value string) string {
@@ -117,11 +72,7 @@ func (f Field) test(op engines.Op, value string) string {
 	default:
 		op = engines.Greater
 	}
-	literal := String(value)
-	if f.Cast != "" {
-		literal = "CAST(" + literal + " AS " + f.Cast + ")"
-	}
-	return f.Compare + " " + string(op) + " " + literal
+	return f.Compare + " " + string(op) + " " + f.cast(String(value))
 }
 
 // placing is where a filter's value lies against the nearest one that a column can hold.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"lookback/engines"
-	"lookback/engines/sqlwire"
 )
 
 // Clone copies a snapshot to a new table.
@@ -28,7 +27,11 @@ func (e *Engine) Clone(ctx context.Context, from engines.Ref, name string) (engi
 	if schema.Note != "" {
 		notes = append(notes, schema.Note)
 	}
-	if err := e.cloner.Clone(ctx, sqlwire.Source{From: table.qualified + asOf(snapshot.ID)}, snapshot.Rows, name); err != nil {
+	source, err := e.resolve(ctx, from)
+	if err != nil {
+		return engines.Cloned{}, err
+	}
+	if err := e.cloner.Clone(ctx, source, snapshot.Rows, name); err != nil {
 		return engines.Cloned{}, err
 	}
 	return engines.Cloned{Notes: notes}, nil

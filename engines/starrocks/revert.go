@@ -36,10 +36,10 @@ func (e *Engine) Revert(ctx context.Context, request engines.Revert) (engines.Wr
 		done, written.SlippedIn, err = e.moved(ctx, request, known)
 		return done, err
 	}
-	// The documented procedure is newer, and reaches only ancestors.
+	// The documented procedure is newer, and reaches only ancestors. Versions word their refusal differently.
 	alter := "ALTER TABLE " + table.qualified
 	err = e.pool.Commit(ctx, alter+" EXECUTE rollback_to_snapshot("+request.To+")", moved)
-	if sqlwire.FaultOf(err) == sqlwire.NotOffered {
+	if sqlwire.FaultOf(err) == sqlwire.NotOffered || engines.Is(err, engines.Internal) {
 		err = e.pool.Commit(ctx, alter+" CREATE OR REPLACE BRANCH main AS OF VERSION "+request.To, moved)
 	}
 	if err != nil {

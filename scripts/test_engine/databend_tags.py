@@ -22,6 +22,8 @@ _ALTER = re.compile(
     re.I,
 )
 _AT_TAG = re.compile(rf"\bFROM {_TABLE} AT \(TAG => (?P<tag>{_NAME})\)", re.I)
+_MASK = re.compile(rf"ALTER TABLE {_TABLE} MODIFY COLUMN {_NAME} SET MASKING POLICY (?P<policy>\w+)", re.I)
+_POLICIES = re.compile(r"policy_references\(ref_entity_name => ('[^']*'), ref_entity_domain => 'table'\)")
 _LISTING = re.compile(rf"fuse_tag\(({_STRING}),\s*({_STRING})\)", re.I)
 
 
@@ -48,6 +50,7 @@ class Tags:
     def __init__(self, query: Query) -> None:
         query("CREATE DATABASE simulated_tags")
         self.by_table: dict[int, dict[str, Tag]] = {}
+        self.policies: dict[str, str] = {}
         self.lock = threading.Lock()
 
     @staticmethod
@@ -74,7 +77,11 @@ class Tags:
         return tag
 
     def alter(self, sql: str, query: Query) -> bool:
-        """Create or drop a tag, if that is what the statement asks."""
+        """Create or drop a tag, or note a masking policy (which masks nothing), if the statement asks that."""
+        if mask := _MASK.fullmatch(sql):
+            ((database, table),) = query(f"SELECT {', '.join(self._literals(mask))}")
+            self.policies[_string(f"{database}.{table}")] = f"(SELECT '{mask['policy']}' AS policy_name)"
+            return True
         if not (match := _ALTER.fullmatch(sql)):
             return False
         with self.lock:
@@ -115,4 +122,5 @@ class Tags:
                 rows.append(row.format(_string(name), _string(tag.location), expires))
             return "(" + " UNION ALL ".join(rows) + ")"
 
+        sql = _POLICIES.sub(lambda match: self.policies.get(match[1], match[0]), sql)
         return _LISTING.sub(listing, _AT_TAG.sub(copy, sql))

@@ -1,11 +1,13 @@
 """The stand-in's storage: real Iceberg tables, with StarRocks's rules for types and writes."""
 
 import datetime
+import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
+import sqlglot
 from pyiceberg import types
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.io.pyarrow import _dataframe_to_data_files, schema_to_pyarrow
@@ -29,10 +31,7 @@ _PLAIN: dict[_Kind, types.IcebergType] = {
     **dict.fromkeys([_Kind.CHAR, _Kind.VARCHAR, _Kind.TEXT], types.StringType()),
     **dict.fromkeys([_Kind.BINARY, _Kind.VARBINARY], types.BinaryType()),
 }
-_NATIVE_ONLY: dict[str, types.IcebergType] = {
-    "LARGEINT": types.DecimalType(38, 0),
-    **dict.fromkeys(["JSON", "BITMAP", "HLL"], types.StringType()),
-}
+_NATIVE_ONLY = {_Kind.INT128: "LARGEINT", _Kind.JSON: "JSON", _Kind.UUID: "BITMAP", _Kind.HLLSKETCH: "HLL"}
 _SHOWN = {"long": "BIGINT", "timestamp": "DATETIME", "string": "VARCHAR(1073741824)", "binary": "VARBINARY"}
 
 
@@ -43,8 +42,8 @@ def _stored_type(kind: exp.DataType, *, native: bool) -> types.IcebergType:
     parts, name = kind.expressions, kind.sql("starrocks").upper()
     if kind.this in _PLAIN:
         return _PLAIN[kind.this]
-    if native and name in _NATIVE_ONLY:
-        return _NATIVE_ONLY[name]
+    if native and kind.this in _NATIVE_ONLY:
+        return types.DecimalType(38, 0) if kind.this == _Kind.INT128 else types.StringType()
     match kind.this:
         case _Kind.DECIMAL:
             given = [int(part.name) for part in parts]
@@ -58,10 +57,15 @@ def _stored_type(kind: exp.DataType, *, native: bool) -> types.IcebergType:
     raise SqlError(f"Unsupported primitive column type {name}")
 
 
-def new_field(column: exp.ColumnDef, *, native: bool) -> types.NestedField:
+def new_fields(definitions: str, *, native: bool = False) -> list[types.NestedField]:
     """A native table is stored as an Iceberg one too, with its declared types in the fields' docs."""
-    declared = column.kind.sql("starrocks") if native else None
-    return types.NestedField(0, column.name, _stored_type(column.kind, native=native), doc=declared)
+    # sqlglot has no BITMAP, and StarRocks no UUID.
+    definitions = re.sub(r"(?<=\S )BITMAP\b", "UUID", definitions, flags=re.I)
+    fields = []
+    for column in sqlglot.parse_one(f"CREATE TABLE t ({definitions})", "starrocks").this.expressions:
+        declared = _NATIVE_ONLY.get(column.kind.this, column.kind.sql("starrocks")) if native else None
+        fields.append(types.NestedField(0, column.name, _stored_type(column.kind, native=native), doc=declared))
+    return fields
 
 
 def shown_type(kind: types.IcebergType) -> str:

@@ -8,10 +8,11 @@ import sqlglot
 from pyiceberg.schema import Schema
 from pyiceberg.table import Table
 from sqlglot import exp
+from sqlglot.optimizer.qualify_tables import qualify_tables
 
 from . import wire
 from .encode import Encoder
-from .lake import ICEBERG, NATIVE, Lake, arrow_schema, metadata_table, new_field, shown_type
+from .lake import ICEBERG, NATIVE, Lake, arrow_schema, metadata_table, new_fields, shown_type
 from .starrocks_alter import NAME, PROPERTY, alter, unquote
 from .starrocks_query import open_duckdb, translate
 from .wire import Result, SqlError
@@ -140,8 +141,8 @@ class Session:
         elif m := match(rf"ALTER TABLE {_PATH}\s+(.*)"):
             alter(self._find(self._path(m[1])), m[2], self.engine.mode)
         elif m := match(rf"CREATE VIEW {_PATH} AS (.*)"):
-            path = self._path(m[1])
-            self._vacant(path)[path[2]] = m[2]
+            path, query = self._path(m[1]), sqlglot.parse_one(m[2], "starrocks")
+            self._vacant(path)[path[2]] = qualify_tables(query, db=path[1], catalog=path[0]).sql("starrocks")
         elif m := match(rf"CREATE TABLE (IF NOT EXISTS )?{_PATH}\s*(.*)"):
             path = self._path(m[2])
             if not (m[1] and path[2] in self.lake.database(*path[:2])):
@@ -176,8 +177,7 @@ class Session:
         m = re.fullmatch(r"(\(.*?\))\s*(?:PARTITION BY \(([^)]*)\))?\s*(?:PROPERTIES ?\((.*)\))?", definition, re.I | re.S)
         if not m:
             raise _unknown(definition)
-        columns = sqlglot.parse_one(f"CREATE TABLE t {m[1]}", "starrocks").this.expressions
-        schema = Schema(*(new_field(column, native=path[0] == NATIVE) for column in columns))
+        schema = Schema(*new_fields(m[1][1:-1], native=path[0] == NATIVE))
         partitions = [unquote(name) for name in re.findall(NAME, m[2] or "")]
         tables[path[2]] = self.lake.create(schema, partitions, dict(PROPERTY.findall(m[3] or "")))
 

@@ -3,11 +3,10 @@
 import datetime
 import re
 
-import sqlglot
 from pyiceberg.table import Table
 from pyiceberg.table.snapshots import ancestors_of
 
-from .lake import new_field
+from .lake import new_fields
 from .wire import SqlError
 
 NAME = r"(?:(?:`[^`]*`)+|\w+)"
@@ -52,10 +51,10 @@ def alter(table: Table, clause: str, mode: str) -> None:
     elif m := match(r"EXECUTE (\w+)\((.*)\)"):
         _execute(table, m[1].lower(), m[2], mode)
     elif m := match(r"ADD COLUMN (.*)"):
-        field = new_field(sqlglot.parse_one(f"CREATE TABLE t ({m[1]})", "starrocks").this.expressions[0], native=False)
+        (field,) = new_fields(m[1])
         table.update_schema().add_column((field.name,), field.field_type).commit()
     elif m := match(rf"MODIFY COLUMN ({NAME} .*)"):
-        field = new_field(sqlglot.parse_one(f"CREATE TABLE t ({m[1]})", "starrocks").this.expressions[0], native=False)
+        (field,) = new_fields(m[1])
         table.update_schema().update_column((field.name,), field.field_type).commit()
     elif m := match(rf"DROP COLUMN ({NAME})"):
         table.update_schema().delete_column((unquote(m[1]),)).commit()

@@ -39,6 +39,8 @@ def translate(query: exp.Expression, cursor: duckdb.DuckDBPyConnection, read: Re
             node.replace(exp.Struct(expressions=fields))
         elif isinstance(node, exp.Anonymous) and node.name.lower() not in _KNOWN:
             raise SqlError(f"No matching function with signature: {node.name}")
+    for series in list(query.find_all(exp.TableFromRows)):
+        series.replace(exp.Table(this=series.this, alias=series.args.get("alias")))
     common = {cte.alias for cte in query.find_all(exp.CTE)}
     for table in list(query.find_all(exp.Table)):
         if isinstance(table.this, exp.GenerateSeries) or (table.name in common and not table.db):
