@@ -10,10 +10,10 @@ from . import wire
 from .databend_tags import Tags, failure
 from .encode import Encoder
 
-_READ = re.compile(r"\(*\s*(SELECT|WITH|SHOW|DESC|DESCRIBE|EXPLAIN)\b", re.I)
-_HARMLESS = re.compile(r"(SET|UNSET|USE|BEGIN|COMMIT|ROLLBACK)\b", re.I)
-_SWALLOWED = re.compile(r"START TRANSACTION|SET (SESSION|NAMES|AUTOCOMMIT|@@)", re.I)
-_VARIABLE = re.compile(r"SELECT (@@[\w.]+)", re.I)
+_READ = re.compile(r"\(*\s*(SELECT|WITH|SHOW|DESC|DESCRIBE|EXPLAIN)\b", re.IGNORECASE)
+_HARMLESS = re.compile(r"(SET|UNSET|USE|BEGIN|COMMIT|ROLLBACK)\b", re.IGNORECASE)
+_SWALLOWED = re.compile(r"START TRANSACTION|SET (SESSION|NAMES|AUTOCOMMIT|@@)", re.IGNORECASE)
+_VARIABLE = re.compile(r"SELECT (@@[\w.]+)", re.IGNORECASE)
 
 
 class Databend:
@@ -54,9 +54,11 @@ class Session:
         if variable := _VARIABLE.match(sql):
             return wire.Result.of(variable[1], [[134217728 if "max_allowed_packet" in sql else 0]])
         if self.user == wire.READER and not (_READ.match(sql) or _HARMLESS.match(sql)):
-            raise failure("PermissionDenied", 1063, f"Permission denied: a privilege is required for user '{self.user}'")
+            raise failure(
+                "PermissionDenied", 1063, f"Permission denied: a privilege is required for user '{self.user}'"
+            )
         # The embedded engine has no cluster node, so it can neither list nor stop a session.
-        if re.match(r"KILL\b", sql, re.I):
+        if re.match(r"KILL\b", sql, re.IGNORECASE):
             return None
         if asked := re.fullmatch(r"SELECT id FROM system\.processes WHERE id = '(.*)'", sql):
             return wire.Result.of("id", [[asked[1]]] if asked[1] in self.engine.sessions else [])
@@ -80,7 +82,7 @@ class Session:
             batches = planned.to_py_arrow()
             return pa.Table.from_batches(batches) if batches else None
         except BaseException as error:  # a Rust panic is no Exception
-            text = re.sub(r"^(DataFrame collect error|Error): |\s*<Backtrace.*", "", str(error), flags=re.S)
+            text = re.sub(r"^(DataFrame collect error|Error): |\s*<Backtrace.*", "", str(error), flags=re.DOTALL)
             raise wire.SqlError(text, 1105) from error
 
     def _readable(self, sql: str, table: pa.Table) -> pa.Table:

@@ -19,12 +19,12 @@ _ALTER = re.compile(
     rf"ALTER TABLE {_TABLE} (?P<verb>CREATE|DROP) TAG (?P<tag>{_NAME})"
     rf"(?P<at> AT \((?:SNAPSHOT => '(?P<id>\w+)'|TAG => (?P<source>{_NAME}))\))?"
     r"(?: RETAIN (?P<count>\d+) (?P<unit>DAYS|SECONDS))?",
-    re.I,
+    re.IGNORECASE,
 )
-_AT_TAG = re.compile(rf"\bFROM {_TABLE} AT \(TAG => (?P<tag>{_NAME})\)", re.I)
-_MASK = re.compile(rf"ALTER TABLE {_TABLE} MODIFY COLUMN {_NAME} SET MASKING POLICY (?P<policy>\w+)", re.I)
+_AT_TAG = re.compile(rf"\bFROM {_TABLE} AT \(TAG => (?P<tag>{_NAME})\)", re.IGNORECASE)
+_MASK = re.compile(rf"ALTER TABLE {_TABLE} MODIFY COLUMN {_NAME} SET MASKING POLICY (?P<policy>\w+)", re.IGNORECASE)
 _POLICIES = re.compile(r"policy_references\(ref_entity_name => ('[^']*'), ref_entity_domain => 'table'\)")
-_LISTING = re.compile(rf"fuse_tag\(({_STRING}),\s*({_STRING})\)", re.I)
+_LISTING = re.compile(rf"fuse_tag\(({_STRING}),\s*({_STRING})\)", re.IGNORECASE)
 
 
 def failure(name: str, code: int, text: str) -> SqlError:
@@ -95,7 +95,9 @@ class Tags:
             tag = self._find(tags, match["source"]) if match["source"] else self._copy(match, query)
             expires = None
             if match["count"]:
-                expires = datetime.datetime.now(datetime.UTC) + datetime.timedelta(**{match["unit"].lower(): int(match["count"])})
+                expires = datetime.datetime.now(datetime.UTC) + datetime.timedelta(
+                    **{match["unit"].lower(): int(match["count"])}
+                )
             tags[name] = Tag(tag.location, tag.copy, expires)
         return True
 

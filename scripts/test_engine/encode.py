@@ -29,8 +29,12 @@ class Encoder:
         if array.type == pa.float32():
             return [None if text is None else self._text(float(text)) for text in array.cast(pa.string()).to_pylist()]
         if pa.types.is_nested(array.type):
-            return [None if value is None else self._inner(value) for value in array.to_pylist(maps_as_pydicts="strict")]
-        return [value if value is None or type(value) in (str, int) else self._text(value) for value in array.to_pylist()]
+            return [
+                None if value is None else self._inner(value) for value in array.to_pylist(maps_as_pydicts="strict")
+            ]
+        return [
+            value if value is None or type(value) in (str, int) else self._text(value) for value in array.to_pylist()
+        ]
 
     def _column(self, field: pa.Field) -> wire.Column:
         kind, name = field.type, str(field.type)

@@ -60,7 +60,7 @@ def _stored_type(kind: exp.DataType, *, native: bool) -> types.IcebergType:
 def new_fields(definitions: str, *, native: bool = False) -> list[types.NestedField]:
     """A native table is stored as an Iceberg one too, with its declared types in the fields' docs."""
     # sqlglot has no BITMAP, and StarRocks no UUID.
-    definitions = re.sub(r"(?<=\S )BITMAP\b", "UUID", definitions, flags=re.I)
+    definitions = re.sub(r"(?<=\S )BITMAP\b", "UUID", definitions, flags=re.IGNORECASE)
     fields = []
     for column in sqlglot.parse_one(f"CREATE TABLE t ({definitions})", "starrocks").this.expressions:
         declared = _NATIVE_ONLY.get(column.kind.this, column.kind.sql("starrocks")) if native else None
@@ -136,7 +136,11 @@ class Lake:
         with table.transaction() as transaction:
             files = list(_dataframe_to_data_files(transaction.table_metadata, rows, table.io)) if rows.num_rows else []
             written = {file.partition for file in files}
-            doomed = [task.file for task in table.scan().plan_files() if replaces(task.file.partition, written)] if replaces else []
+            doomed = (
+                [task.file for task in table.scan().plan_files() if replaces(task.file.partition, written)]
+                if replaces
+                else []
+            )
             update = transaction.update_snapshot()
             with update.overwrite() if doomed else update.fast_append() as snapshot:
                 for file in doomed:
@@ -169,7 +173,14 @@ def metadata_table(table: Table, suffix: str) -> pa.Table:
         columns = {"name": text, "type": text, "snapshot_id": number, "max_reference_age_in_ms": number}
         columns |= {"min_snapshots_to_keep": number, "max_snapshot_age_in_ms": number}
         rows = [
-            (name, r.snapshot_ref_type.name, r.snapshot_id, r.max_ref_age_ms, r.min_snapshots_to_keep, r.max_snapshot_age_ms)
+            (
+                name,
+                r.snapshot_ref_type.name,
+                r.snapshot_id,
+                r.max_ref_age_ms,
+                r.min_snapshots_to_keep,
+                r.max_snapshot_age_ms,
+            )
             for name, r in table.refs().items()
         ]
     elif suffix == "snapshots":

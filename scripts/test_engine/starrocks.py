@@ -18,7 +18,7 @@ from .starrocks_query import open_duckdb, translate
 from .wire import Result, SqlError
 
 _PATH = rf"({NAME}(?:\.{NAME}){{0,2}})"
-_READ_ONLY = re.compile(r"\(*\s*(SELECT|WITH|SHOW|DESC|DESCRIBE|SET|USE|KILL)\b", re.I)
+_READ_ONLY = re.compile(r"\(*\s*(SELECT|WITH|SHOW|DESC|DESCRIBE|SET|USE|KILL)\b", re.IGNORECASE)
 _VARIABLES = {"time_zone", "query_timeout", "insert_timeout", "sql_select_limit", "autocommit", "names", "sql_mode"}
 _VARIABLES |= {"enable_materialized_view_rewrite", "enable_query_cache"}
 
@@ -52,12 +52,14 @@ class Session:
 
     def execute(self, sql: str) -> Result | None:
         if self.user == wire.READER and not _READ_ONLY.match(sql):
-            raise SqlError("Access denied; you need (at least one of) the ALTER privilege(s) on TABLE for this operation", 5203)
+            raise SqlError(
+                "Access denied; you need (at least one of) the ALTER privilege(s) on TABLE for this operation", 5203
+            )
         self.cursor = self.engine.duckdb.cursor()
         try:
-            if re.match(r"(SET|USE|KILL)\b|SHOW PROCESSLIST|SELECT (@@|\w+\(\)$)", sql, re.I):
+            if re.match(r"(SET|USE|KILL)\b|SHOW PROCESSLIST|SELECT (@@|\w+\(\)$)", sql, re.IGNORECASE):
                 return self._about_session(sql)
-            if re.match(r"\(*\s*(SELECT|WITH)\b", sql, re.I):
+            if re.match(r"\(*\s*(SELECT|WITH)\b", sql, re.IGNORECASE):
                 return Encoder(databend=False).result(self._select(sqlglot.parse_one(sql, "starrocks")))
             with self.lake.lock:
                 return self._about_tables(sql)
@@ -67,13 +69,13 @@ class Session:
             raise SqlError(f"{type(error).__name__}: {error}") from error
 
     def _about_session(self, sql: str) -> Result | None:
-        if m := re.fullmatch(rf"(?:USE {_PATH}|SET CATALOG ({NAME}))", sql, re.I):
+        if m := re.fullmatch(rf"(?:USE {_PATH}|SET CATALOG ({NAME}))", sql, re.IGNORECASE):
             self.current = self._path(m[1], 2) if m[1] else [unquote(m[2]), "lake"]
             self.lake.database(*self.current)
-        elif m := re.match(r"SET (?:SESSION )?(\w+)", sql, re.I):
+        elif m := re.match(r"SET (?:SESSION )?(\w+)", sql, re.IGNORECASE):
             if m[1].lower() not in self.engine.variables:
                 raise SqlError(f"Unknown system variable '{m[1]}'", 1193)
-        elif m := re.fullmatch(r"KILL QUERY (\d+)", sql, re.I):
+        elif m := re.fullmatch(r"KILL QUERY (\d+)", sql, re.IGNORECASE):
             if not (victim := self.engine.sessions.get(int(m[1]))):
                 raise SqlError(f"Unknown thread id: {m[1]}", 1094)
             victim.cursor.interrupt()
@@ -102,7 +104,7 @@ class Session:
 
     def _about_tables(self, sql: str) -> Result | None:
         def match(pattern: str) -> re.Match[str] | None:
-            return re.fullmatch(pattern, sql, re.I | re.S)
+            return re.fullmatch(pattern, sql, re.IGNORECASE | re.DOTALL)
 
         if match("SHOW CATALOGS"):
             return Result.of("Catalog,Type,Comment", [(NATIVE, "Internal", None), (ICEBERG, "Iceberg", None)])
@@ -116,10 +118,16 @@ class Session:
         if m := match(rf"SHOW CREATE TABLE {_PATH}"):
             table = self._find(path := self._path(m[1]))
             columns = ", ".join(f"`{name}` {kind}" for name, kind in self._columns(table))
-            properties = ", ".join(f'"{k}" = "{v}"' for k, v in {"location": table.location(), **table.properties}.items())
-            return Result.of("Table,Create Table", [(path[2], f"CREATE TABLE `{path[2]}` ({columns})\nPROPERTIES ({properties});")])
+            properties = ", ".join(
+                f'"{k}" = "{v}"' for k, v in {"location": table.location(), **table.properties}.items()
+            )
+            return Result.of(
+                "Table,Create Table", [(path[2], f"CREATE TABLE `{path[2]}` ({columns})\nPROPERTIES ({properties});")]
+            )
         if m := match(rf"DESC(?:RIBE)? {_PATH}"):
-            return Result.of("Field,Type,Null", [(*column, "Yes") for column in self._columns(self._find(self._path(m[1])))])
+            return Result.of(
+                "Field,Type,Null", [(*column, "Yes") for column in self._columns(self._find(self._path(m[1])))]
+            )
 
         if m := match(rf"REFRESH EXTERNAL TABLE {_PATH}"):
             self._find(self._path(m[1]))
@@ -147,7 +155,9 @@ class Session:
             path = self._path(m[2])
             if not (m[1] and path[2] in self.lake.database(*path[:2])):
                 self._create(path, m[3])
-        elif m := match(rf"INSERT (INTO|OVERWRITE) {_PATH}\s*(?:\(((?:\s*{NAME}\s*,?)+)\))?\s*((?:VALUES|SELECT|WITH)\b.*)"):
+        elif m := match(
+            rf"INSERT (INTO|OVERWRITE) {_PATH}\s*(?:\(((?:\s*{NAME}\s*,?)+)\))?\s*((?:VALUES|SELECT|WITH)\b.*)"
+        ):
             self._insert(self._find(self._path(m[2])), m[3], m[4], overwrite=m[1].upper() == "OVERWRITE")
         elif m := match(rf"(?:TRUNCATE TABLE|DELETE FROM|UPDATE) {_PATH}(.*)"):
             self._rewrite(self._find(self._path(m[1])), sql[: m.start(1)] + "edited" + m[2])
@@ -169,12 +179,14 @@ class Session:
 
     def _create(self, path: list[str], definition: str) -> None:
         tables = self._vacant(path)
-        if m := re.fullmatch(r"AS\s+(.*)", definition, re.I | re.S):
+        if m := re.fullmatch(r"AS\s+(.*)", definition, re.IGNORECASE | re.DOTALL):
             rows = self._select(sqlglot.parse_one(m[1], "starrocks"))
             tables[path[2]] = self.lake.create(rows.schema, [], {})
             self.lake.write(tables[path[2]], rows, None)
             return
-        m = re.fullmatch(r"(\(.*?\))\s*(?:PARTITION BY \(([^)]*)\))?\s*(?:PROPERTIES ?\((.*)\))?", definition, re.I | re.S)
+        m = re.fullmatch(
+            r"(\(.*?\))\s*(?:PARTITION BY \(([^)]*)\))?\s*(?:PROPERTIES ?\((.*)\))?", definition, re.IGNORECASE | re.DOTALL
+        )
         if not m:
             raise _unknown(definition)
         schema = Schema(*new_fields(m[1][1:-1], native=path[0] == NATIVE))
@@ -189,7 +201,9 @@ class Session:
         return self.cursor.execute("FROM edited").to_arrow_table()
 
     def _insert(self, table: Table, names: str | None, source: str, *, overwrite: bool) -> None:
-        listed = ", ".join(exp.to_identifier(unquote(name), quoted=True).sql() for name in re.findall(NAME, names or ""))
+        listed = ", ".join(
+            exp.to_identifier(unquote(name), quoted=True).sql() for name in re.findall(NAME, names or "")
+        )
         query = sqlglot.parse_one(f"INSERT INTO t {source}", "starrocks").expression
         insert = f"INSERT INTO edited {f'({listed})' if listed else ''} {translate(query, self.cursor, self._read)}"
         rows = self._edit(arrow_schema(table.schema()).empty_table(), insert)

@@ -25,7 +25,7 @@ def _age(count: str | None, unit: str | None) -> int | None:
 
 def alter(table: Table, clause: str, mode: str) -> None:
     def match(pattern: str) -> re.Match[str] | None:
-        return re.fullmatch(pattern, clause, re.I | re.S)
+        return re.fullmatch(pattern, clause, re.IGNORECASE | re.DOTALL)
 
     age = r"(\d+) (DAYS|HOURS|MINUTES)"
     if m := match(

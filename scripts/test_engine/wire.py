@@ -123,7 +123,9 @@ class Link:
         for column in result.columns:
             names = b"".join(map(_sized, ("def", "", "", "", column.name, column.name)))
             charset = 63 if column.binary else 33
-            self.write(names + struct.pack("<BHIBHBxx", 12, charset, column.length, column.code, column.flags, column.scale))
+            self.write(
+                names + struct.pack("<BHIBHBxx", 12, charset, column.length, column.code, column.flags, column.scale)
+            )
         self.write(_EOF)
         for row in result.rows:
             self.write(b"".join(map(_sized, row)))
