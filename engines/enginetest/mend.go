@@ -1,6 +1,9 @@
 package enginetest
 
 import (
+	"math/rand/v2"
+	"slices"
+
 	"github.com/stretchr/testify/require"
 
 	"lookback/engines"
@@ -26,6 +29,27 @@ var mendCases = []testCase{
 		require.Equal(f, f.current(), written.Snapshot)
 		require.Equal(f, later, f.snapshot(written.Snapshot).Parent, "one write")
 		f.requireLive(sales, append(Items(3, 3), rows...))
+	}},
+	{"mending out any append equals never having made it", func(f fixture) {
+		mender, random := f.mender(), rand.New(rand.NewPCG(1, 2))
+		pool := append(Items(1, 2, 3), Row(nil, nil), Row(1, ""), Row(1, nil))
+		ids, writes := f.start(Items(1)), [][][]engines.Cell{Items(1)}
+		for range 5 {
+			rows := make([][]engines.Cell, 1+random.IntN(6))
+			for i := range rows {
+				rows[i] = pool[random.IntN(len(pool))]
+			}
+			ids, writes = append(ids, f.append(rows)), append(writes, rows)
+		}
+		for _, i := range random.Perm(5) {
+			_, err := mender.Mend(f.Context(), engines.Mend{
+				Table: sales, Expect: f.current(), Token: engines.NewID(),
+				Add: []engines.Selection{{Snapshot: ids[i]}}, Remove: []engines.Selection{{Snapshot: ids[i+1]}},
+			})
+			require.NoError(f, err)
+			writes[i+1] = nil
+			f.requireLive(sales, slices.Concat(writes...))
+		}
 	}},
 	{"mending brings back chosen rows", func(f fixture) {
 		mender := f.mender()

@@ -72,3 +72,24 @@ func TestStarRocksExpiresUnderAGuardTag(t *testing.T) {
 	s.db.Exec(t, "ALTER TABLE sales CREATE BRANCH audit WITH SNAPSHOT RETENTION 1 HOURS")
 	requireCode(t, engines.Unsupported, s.engine.Expire(t.Context(), sales, time.Now()), `branch "audit"`)
 }
+
+func TestStarRocksLooksPastItsCache(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, oldStarRocks)
+	writeOutside := func() { s.db.Exec(t, "/* outside */ INSERT INTO sales VALUES (9, 'item 9')") }
+	writeOutside()
+	require.Equal(t, bad, s.db.Read(t, sales), "the server has not noticed")
+	_, err := s.revert()
+	requireCode(t, engines.StaleSnapshot, err, "nothing was changed")
+
+	s.proxy.On("CREATE TAG", testserver.Pass, writeOutside)
+	require.NoError(t, s.engine.Pin(t.Context(), engines.Ref{Table: sales, Snapshot: s.good}, "held"))
+
+	s.bad = s.current(sales)
+	s.proxy.On("REPLACE BRANCH", testserver.Pass, writeOutside)
+	_, err = s.revert()
+	requireCode(t, engines.StaleSnapshot, err, "written to meanwhile")
+
+	writeOutside()
+	require.ElementsMatch(t, items(3, 9, 9, 9, 9), s.rowsAt(sales, ""))
+}

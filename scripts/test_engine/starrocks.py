@@ -1,5 +1,6 @@
 """A stand-in for StarRocks over real Iceberg tables. It rejects the SQL that it does not know."""
 
+import copy
 import re
 from pathlib import Path
 
@@ -32,6 +33,8 @@ class StarRocks:
         self.mode, self.lake, self.duckdb = mode, Lake(folder, old_columns=mode != "3.4"), open_duckdb()
         self.variables = _VARIABLES | (set() if mode == "3.4" else {"cbo_extract_common_plan"})
         self.sessions: dict[int, Session] = {}
+        # What the server still sees of tables written from outside, by location.
+        self.cached: dict[str, Table] = {}
 
     def connect(self, number: int, user: str) -> "Session":
         self.sessions[number] = Session(self, number, user)
@@ -106,6 +109,12 @@ class Session:
         def match(pattern: str) -> re.Match[str] | None:
             return re.fullmatch(pattern, sql, re.IGNORECASE | re.DOTALL)
 
+        if m := match(rf"/\* outside \*/ (INSERT (?:INTO|OVERWRITE) {_PATH}.*)"):
+            table = self._find(self._path(m[2]))
+            seen = self._as_cached(table)
+            self._about_tables(m[1])
+            self.engine.cached[table.location()] = seen
+            return None
         if match("SHOW CATALOGS"):
             return Result.of("Catalog,Type,Comment", [(NATIVE, "Internal", None), (ICEBERG, "Iceberg", None)])
         if m := match(rf"SHOW DATABASES(?: FROM ({NAME}))?"):
@@ -130,7 +139,7 @@ class Session:
             )
 
         if m := match(rf"REFRESH EXTERNAL TABLE {_PATH}"):
-            self._find(self._path(m[1]))
+            self.engine.cached.pop(self._find(self._path(m[1])).location(), None)
         elif m := match(rf"CREATE DATABASE (IF NOT EXISTS )?{_PATH}"):
             if (key := tuple(self._path(m[2], 2))) in self.lake.databases and not m[1]:
                 raise SqlError(f"Can't create database '{key[1]}'; database exists", 1007)
@@ -147,7 +156,10 @@ class Session:
             self._vacant([*path[:2], unquote(m[2])])[unquote(m[2])] = table
             del self.lake.database(*path[:2])[path[2]]
         elif m := match(rf"ALTER TABLE {_PATH}\s+(.*)"):
-            alter(self._find(self._path(m[1])), m[2], self.engine.mode)
+            table = self._find(self._path(m[1]))
+            if self.engine.cached.pop(table.location(), None) and re.search(r"\b(TAG|BRANCH)\b", m[2], re.IGNORECASE):
+                raise SqlError("Table metadata refresh is required")
+            alter(table, m[2], self.engine.mode)
         elif m := match(rf"CREATE VIEW {_PATH} AS (.*)"):
             path, query = self._path(m[1]), sqlglot.parse_one(m[2], "starrocks")
             self._vacant(path)[path[2]] = qualify_tables(query, db=path[1], catalog=path[0]).sql("starrocks")
@@ -164,6 +176,9 @@ class Session:
         else:
             raise _unknown(sql)
         return None
+
+    def _as_cached(self, table: Table) -> Table:
+        return self.engine.cached.get(table.location()) or copy.copy(table)
 
     def _columns(self, table: Table | str) -> list[tuple[str, str]]:
         if isinstance(table, str):
@@ -185,7 +200,9 @@ class Session:
             self.lake.write(tables[path[2]], rows, None)
             return
         m = re.fullmatch(
-            r"(\(.*?\))\s*(?:PARTITION BY \(([^)]*)\))?\s*(?:PROPERTIES ?\((.*)\))?", definition, re.IGNORECASE | re.DOTALL
+            r"(\(.*?\))\s*(?:PARTITION BY \(([^)]*)\))?\s*(?:PROPERTIES ?\((.*)\))?",
+            definition,
+            re.IGNORECASE | re.DOTALL,
         )
         if not m:
             raise _unknown(definition)
@@ -198,9 +215,10 @@ class Session:
         self.cursor.register("original", rows)
         self.cursor.execute("CREATE TEMP TABLE edited AS FROM original")
         self.cursor.execute(statement)
-        return self.cursor.execute("FROM edited").to_arrow_table()
+        return self.cursor.sql("FROM edited").to_arrow_table()
 
     def _insert(self, table: Table, names: str | None, source: str, *, overwrite: bool) -> None:
+        self.engine.cached.pop(table.location(), None)
         listed = ", ".join(
             exp.to_identifier(unquote(name), quoted=True).sql() for name in re.findall(NAME, names or "")
         )
@@ -218,7 +236,7 @@ class Session:
     def _select(self, query: exp.Expression) -> pa.Table:
         with self.lake.lock:
             sql = translate(query, self.cursor, self._read)
-        return self.cursor.execute(sql).to_arrow_table()
+        return self.cursor.sql(sql).to_arrow_table()
 
     def _read(self, reference: exp.Table) -> tuple[pa.Table, list[str]] | exp.Expression:
         path, version = self._locate(reference), reference.args.get("version")
@@ -228,6 +246,7 @@ class Session:
             raise SqlError("Unsupported table type for temporal clauses, table type: OLAP")
         if isinstance(table, str):
             return sqlglot.parse_one(table, "starrocks")
+        table = self._as_cached(table)
         if suffix:
             return metadata_table(table, suffix), []
         if version and version.expression.is_string:
