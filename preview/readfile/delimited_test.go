@@ -95,6 +95,7 @@ func TestLayouts(t *testing.T) {
 		"one column, some comma": {content: "name\nAna\nSá, Rui\nEva\n", want: table{"name VARCHAR", "Ana", "Sá, Rui", "Eva"}},
 		"commas in titles":       {content: "Loja, Norte\nLisboa, 2026\na;b\nx;1,5\ny;2,5\n", want: table{"a VARCHAR, b DECIMAL(18,1)", "x|1.5", "y|2.5"}},
 		"pipes in quotes":        {content: "a,b\n0,\"x|.\n|\"\n", want: table{"a BIGINT, b VARCHAR", "0|x|.\n|"}},
+		"accents apart":          {content: "a\nSa\u0303o\n", want: table{"a VARCHAR", "Sa\u0303o"}, note: "accents apart"},
 		"row index":              {content: ",v\n0,x\n1,y\n", want: table{"column_1 BIGINT, v VARCHAR", "0|x", "1|y"}, note: "no name"},
 		"years under a title":    {content: "Sales\nregion;2025;2026\nN;1;2\n", want: table{"region VARCHAR, 2025 BIGINT, 2026 BIGINT", "N|1|2"}},
 		"sparse rows":            {content: "a,b,c,d\n1,,,\n2,,,\n", want: table{"a BIGINT, b VARCHAR, c VARCHAR, d VARCHAR", "1|∅|∅|∅", "2|∅|∅|∅"}},

@@ -61,6 +61,10 @@ func (s *survey) plan(request Request) ([]plan, *planner, error) {
 		if err := p.choose(c, old, given[i]); err != nil {
 			return nil, nil, err
 		}
+		if c.decomposed.count > 0 {
+			p.note(engines.Say("Column %q writes accents apart from their letters (line %d), as macOS may. Such text was kept, and differs from the usual spelling that looks the same.",
+				c.Name, c.decomposed.first.line))
+		}
 		if c.Type == textType && c.padded > 0 {
 			padded = append(padded, c.Name)
 		}

@@ -3,6 +3,8 @@ package readfile
 import (
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // example is a value to quote in a message.
@@ -36,6 +38,8 @@ type profile struct {
 	booleans, nested    int64
 	floatWords          int64
 	notBoolean          tally
+	// decomposed is a value with an accent apart from its letter.
+	decomposed tally
 
 	numbers [len(markNames)]numberProfile
 	// twoNumbers are values such as 1.234, which each decimal mark reads differently.
@@ -82,6 +86,10 @@ func (p *profile) add(f field, line int64) {
 		p.padded++
 	}
 	isNumber := p.addNumber(text, f.kind, line)
+	// In UTF-8 the usual combining accents all start with this byte.
+	if !isNumber && p.decomposed.count == 0 && strings.IndexByte(text, 0xcc) >= 0 && !norm.NFC.IsNormalString(text) {
+		p.decomposed.add(line, text)
+	}
 	if d, ok := parseDateUnless(isNumber, text); ok {
 		p.addDate(d, text, line)
 	} else {
