@@ -124,10 +124,11 @@ func (t *table) load(ctx context.Context, request LoadRequest, recreating *opera
 		return Loaded{}, err
 	}
 	version, err := r.storeFile(ctx, parent, file, request.Append)
-	defer version.Close()
-	if err := file.Verify(ctx, r.work, err); err != nil {
+	if err = file.Verify(ctx, r.work, err); err != nil {
+		version.Close()
 		return Loaded{}, err
 	}
+	defer version.Close()
 	committed, err := t.commitLoad(ctx, request, memory, version, recreating)
 	if err != nil {
 		return Loaded{}, err

@@ -20,7 +20,7 @@ type ReadOptions = readfile.Options
 // Guess is one choice made in reading a file.
 type Guess = readfile.Guess
 
-// Auto, as the value of one of the ReadOptions, takes back an override that is remembered.
+// Auto is the value for one of the ReadOptions that takes back a remembered override.
 const Auto = readfile.Auto
 
 // loadMemory is what a table remembers of its loads. It is stored in the catalog, so its JSON form must last.
