@@ -61,6 +61,9 @@ func (s *survey) plan(request Request) ([]plan, *planner, error) {
 		if err := p.choose(c, old, given[i]); err != nil {
 			return nil, nil, err
 		}
+		if c.accounting.count > 0 && (engines.Column{Type: c.spelling}).Numeric() {
+			p.note(engines.Say("In column %q, values such as %s were read as negative numbers.", c.Name, c.accounting.first.text))
+		}
 		if c.decomposed.count > 0 {
 			p.note(engines.Say("Column %q writes accents apart from their letters (line %d), as macOS may. Such text was kept, and differs from the usual spelling that looks the same.",
 				c.Name, c.decomposed.first.line))
@@ -112,7 +115,7 @@ func (p *planner) answered(c *plan) bool {
 func (p *planner) infer(c *plan) {
 	switch c.kind() {
 	case engines.KindDecimal:
-		if c.doubtful > 0 && c.numbers[point].scale+c.numbers[comma].scale == 0 && p.survey.options.Decimal == "" || c.doubtful == c.values && p.survey.in.format == formatJSON {
+		if p.mayBeCodes(c) {
 			p.noteDoubtful(c)
 			return
 		}
@@ -150,6 +153,15 @@ func (p *planner) noteNumberedDates(c *plan) {
 	if digits := c.numbers[c.mark].wholeDigits(); c.kind() == engines.KindDecimal && (digits == 5 || digits == 8) {
 		p.note(engines.Say("Column %q holds numbers. If they are dates, as 20260131 or as a spreadsheet's serial numbers, use --type %q.", c.Name, c.Name+"=date"))
 	}
+}
+
+// mayBeCodes is whether nothing but their digits says that a new column's values are numbers.
+func (p *planner) mayBeCodes(c *plan) bool {
+	if c.doubtful == c.values && p.survey.in.format == formatJSON {
+		return true
+	}
+	whole := c.numbers[point].scale+c.numbers[comma].scale == 0
+	return whole && p.survey.options.Decimal == "" && (c.doubtful > 0 || c.accounting.count == c.values)
 }
 
 func (p *planner) noteDoubtful(c *plan) {

@@ -46,6 +46,8 @@ type profile struct {
 	twoNumbers tally
 	// doubtful counts numbers that may be codes, or that their format calls text.
 	doubtful, styled int64
+	// accounting is negative numbers written as (12) or 12-.
+	accounting tally
 
 	dates [len(orderNames)]dateProfile
 	// twoDates are values such as 03/04/2025.
@@ -152,6 +154,9 @@ func (p *profile) addNumber(text string, kind fieldKind, line int64) bool {
 	}
 	if doubtful {
 		p.doubtful++
+	}
+	if last := text[len(text)-1]; (ok[point] || ok[comma]) && !isDigit(last) {
+		p.accounting.add(line, text)
 	}
 	if styled {
 		p.styled++
