@@ -80,7 +80,9 @@ func checkJSON(ts *testscript.TestScript, negated bool, args []string) {
 }
 
 // keepJSON is: keep VARIABLE PATH
-func keepJSON(ts *testscript.TestScript, _ bool, args []string) { ts.Setenv(args[0], field(ts, args[1])) }
+func keepJSON(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], field(ts, args[1]))
+}
 
 // exits is: exits CODE ARGUMENT...
 func exits(ts *testscript.TestScript, _ bool, args []string) {

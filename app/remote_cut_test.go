@@ -1,0 +1,120 @@
+package app_test
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"lookback/app"
+	"lookback/app/apptest"
+	"lookback/engines"
+	"lookback/engines/testserver"
+)
+
+// cutAtEveryStatement runs an operation again and again. Each time the server runs one statement more, and then cannot
+// be reached until the operation has given up. check runs when it is back. The reads before the first change are
+// all alike, so they count as one statement.
+func (l *lake) cutAtEveryStatement(operation func(round int) error, check func(round int, err error)) {
+	for round, reached := 1, true; reached; round++ {
+		var counted atomic.Int64
+		l.proxy.Intercept(func(n int, statement string) testserver.Action {
+			changes := strings.HasPrefix(statement, "ALTER") || strings.HasPrefix(statement, "CREATE")
+			if n > 1 && counted.Load() == 1 && round > 1 && !changes {
+				return testserver.Pass
+			}
+			if place := counted.Add(1); place < int64(round) {
+				return testserver.Pass
+			} else if place > int64(round) {
+				return testserver.CutBefore
+			}
+			l.proxy.Isolate()
+			return testserver.CutAfter
+		})
+		err := operation(round)
+		reached = counted.Load() >= int64(round)
+		l.proxy.Intercept(nil)
+		l.proxy.SetDown(false)
+		l.Advance(time.Minute)
+		check(round, err)
+	}
+}
+
+func TestARevertCutAtAnyStatementIsSettledFromTheHistory(t *testing.T) {
+	onEach(t, withTags, func(t *testing.T, l *lake) {
+		s := l.fill("sales", firstRows, secondRows)
+		states, at, unknown := [][]string{firstRows, secondRows}, 1, 0
+		l.cutAtEveryStatement(func(int) error {
+			_, err := l.Revert(t.Context(), revertTo(lakeSales, s[1-at]))
+			if engines.Is(err, engines.OutcomeUnknown) {
+				unknown++
+				require.Equal(t, app.OutcomeUnknown, l.Log()[0].Outcome)
+				require.Equal(t, app.NoticeOutcomeUnknown, notices(t, l.Workspace)[0].Kind)
+			}
+			return err
+		}, func(round int, err error) {
+			reverted := slices.Equal(states[1-at], l.live("sales"))
+			if reverted {
+				at = 1 - at
+			}
+			require.Equal(t, states[at], l.live("sales"), round)
+			if !engines.Is(err, engines.OutcomeUnknown) {
+				require.Equal(t, reverted, err == nil, "round %d: %v", round, err)
+			}
+			history := l.History("lake/sales")
+			entry := l.Log()[0]
+			require.Equal(t, app.ActionRevert, entry.Action, round)
+			require.Equal(t, reverted, entry.Outcome == app.OutcomeSucceeded, "round %d: %v", round, entry)
+			require.Empty(t, notices(t, l.Workspace), round)
+			if reverted {
+				require.Equal(t, states[1-at], l.Rows("lake/sales", history.UndoSnapshotID))
+			}
+		})
+		require.Positive(t, unknown)
+	})
+}
+
+func TestARestoreCutAtAnyStatementLeavesAWholeTableOrNone(t *testing.T) {
+	onEach(t, bothEngines, func(t *testing.T, l *lake) {
+		s := l.fill("sales", firstRows, secondRows)
+		made := []string{"sales"}
+		l.cutAtEveryStatement(func(round int) error {
+			_, err := l.Restore(t.Context(), app.RestoreRequest{Table: lakeSales, Snapshot: s[0], Name: "Copy " + strconv.Itoa(round)})
+			return err
+		}, func(round int, err error) {
+			names := tableNames(t, l.Workspace, "lake")
+			if name := "Copy " + strconv.Itoa(round); l.Log()[0].Outcome == app.OutcomeSucceeded {
+				made = append(made, name)
+				require.Equal(t, firstRows, l.Rows("lake/"+name, ""))
+				require.True(t, err == nil || engines.Is(err, engines.OutcomeUnknown), "round %d: %v", round, err)
+			} else {
+				require.Error(t, err)
+			}
+			require.ElementsMatch(t, made, names, round)
+			require.Len(t, l.db.Query(t, "SHOW TABLES"), len(made), round)
+			require.Empty(t, notices(t, l.Workspace), round)
+		})
+	})
+}
+
+func TestACleanupCutAtAnyStatementKeepsWhatIsHeld(t *testing.T) {
+	l := newLake(t, starRocks)
+	s := l.fill("sales", firstRows)
+	time.Sleep(1100 * time.Millisecond) // StarRocks cuts at whole seconds
+	s = append(s, l.replace("sales", secondRows...), l.replace("sales", thirdRows...), l.replace("sales", firstRows...))
+	mustHold(t, l.Workspace, lakeSales, s[1], "kept")
+	l.Advance(5 * day)
+	l.cutAtEveryStatement(func(int) error {
+		_, err := l.Cleanup(t.Context(), "lake", false)
+		return err
+	}, func(round int, _ error) {
+		require.Subset(t, ids(l.History("lake/sales")), s[1:], round)
+		require.Empty(t, notices(t, l.Workspace), round)
+	})
+	_, err := l.Show(t.Context(), app.ViewRequest{Table: lakeSales, Snapshot: s[0]}, 0, 1)
+	apptest.RequireCode(t, engines.SnapshotExpired, err)
+}

@@ -1,0 +1,123 @@
+package app_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"lookback/app"
+	"lookback/app/apptest"
+	"lookback/engines"
+)
+
+// edit is one write: for each id that it touches, the items that the id has afterwards, duplicates included.
+type edit map[int][]string
+
+func replay(edits []edit) (rows []string) {
+	items := edit{}
+	for _, e := range edits {
+		maps.Copy(items, e)
+	}
+	for id, list := range items {
+		for _, item := range list {
+			rows = append(rows, fmt.Sprint(id, "|", item))
+		}
+	}
+	slices.Sort(rows)
+	return rows
+}
+
+// drawEdits draws writes that each change every id they touch. Id 99 keeps the table from being empty.
+func drawEdits(t *rapid.T) []edit {
+	edits, items := []edit{{99: {"z"}, 0: {"a"}, 1: {"a", "a"}, 2: {"b"}}}, edit{}
+	for range rapid.IntRange(2, 4).Draw(t, "writes") {
+		maps.Copy(items, edits[len(edits)-1])
+		e := edit{}
+		for _, id := range rapid.SliceOfNDistinct(rapid.IntRange(0, 9), 1, 2, rapid.ID).Draw(t, "ids") {
+			e[id] = rapid.SampledFrom([][]string{nil, {"a"}, {"b"}, {"a", "a"}, {"a", "b"}}).
+				Filter(func(list []string) bool { return !slices.Equal(list, items[id]) }).Draw(t, "items")
+		}
+		edits = append(edits, e)
+	}
+	return edits
+}
+
+// checkUndoEqualsReplay takes each write out of a random history in turn. write returns its snapshot.
+func checkUndoEqualsReplay(t *testing.T, w *apptest.Workspace, project string, write func(table string, first bool, rows []string) string) {
+	tables, undone, refused := 0, 0, 0
+	rapid.Check(t, func(rt *rapid.T) {
+		edits := drawEdits(rt)
+		for out := 1; out < len(edits); out++ {
+			tables++
+			table := app.TableRef{Project: project, Name: "t" + strconv.Itoa(tables)}
+			var snapshots []string
+			for i := range edits {
+				snapshots = append(snapshots, write(table.Name, i == 0, replay(edits[:i+1])))
+			}
+			_, err := w.UndoWrite(rt.Context(), app.UndoWriteRequest{ChangeRequest: confirmed(table), Snapshot: snapshots[out], Key: []string{"id"}})
+			want := slices.Delete(slices.Clone(edits), out, out+1)
+			conflicts := slices.ContainsFunc(edits[out+1:], func(later edit) bool {
+				return slices.ContainsFunc(slices.Collect(maps.Keys(later)), func(id int) bool { _, both := edits[out][id]; return both })
+			})
+			if conflicts {
+				apptest.RequireCode(rt, engines.Conflict, err, "touched the same rows")
+				want, refused = edits, refused+1
+			} else {
+				require.NoError(rt, err)
+				undone++
+			}
+			require.Equal(rt, replay(want), w.Rows(table.String(), ""))
+		}
+	})
+	require.Positive(t, undone)
+	require.Positive(t, refused)
+}
+
+func TestUndoingAWriteEqualsReplayingTheHistoryWithoutIt(t *testing.T) {
+	t.Run("local", func(t *testing.T) {
+		w := apptest.New(t)
+		checkUndoEqualsReplay(t, w, "local", func(table string, _ bool, rows []string) string {
+			return w.Write(table, "id,item", strings.ReplaceAll(strings.Join(rows, "\n"), "|", ","))
+		})
+	})
+	t.Run("databend", func(t *testing.T) {
+		l := newLake(t, databend)
+		checkUndoEqualsReplay(t, l.Workspace, "lake", func(table string, first bool, rows []string) string {
+			if first {
+				l.fill(table)
+			}
+			return l.replace(table, rows...)
+		})
+	})
+}
+
+func TestRowsAreFoundAndMendedOnDatabendAndOnlyFoundOnStarRocks(t *testing.T) {
+	onEach(t, bothEngines, func(t *testing.T, l *lake) {
+		s := l.threeWrites()
+		for _, filter := range []string{"id = 2", "item = milk"} {
+			trace, err := l.Trace(t.Context(), app.TraceRequest{Table: lakeSales, Filters: where(filter)})
+			require.NoError(t, err)
+			require.Len(t, trace.Events, 2)
+			require.Equal(t, []string{s[1], "milk", "cream"}, []string{trace.Events[1].SnapshotID, trace.Events[1].Before["item"].Text, trace.Events[1].After["item"].Text})
+		}
+		found, err := l.Bisect(t.Context(), lakeSales, where("item ~ JA"))
+		require.NoError(t, err)
+		require.Equal(t, s[1], *found.SnapshotID)
+
+		_, err = l.RestoreRows(t.Context(), app.RestoreRowsRequest{ChangeRequest: confirmed(lakeSales), Snapshot: s[0], Filters: where("id <= 2")})
+		if l.options == starRocks {
+			apptest.RequireCode(t, engines.Unsupported, err, "revert the whole table")
+			_, err = undoWrite(t, l.Workspace, lakeSales, s[2])
+			apptest.RequireCode(t, engines.Unsupported, err, "new table")
+			return
+		}
+		require.NoError(t, err)
+		require.Equal(t, []string{"1|tea", "2|milk", "3|jam", "4|∅"}, l.live("sales"))
+	})
+}
