@@ -1,0 +1,212 @@
+// Package audit shows the audit log, the notices and the check of the workspace.
+package audit
+
+import (
+	"context"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/gui/desk"
+	"lookback/gui/grid"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+// pageEntries is how many more entries are read each time that older ones are asked for.
+const pageEntries = 2000
+
+// Log is the audit log of the workspace, or of one table. It is a desk.Page.
+type Log struct {
+	*desk.Desk
+	content fyne.CanvasObject
+	table   *app.TableRef
+	limit   int
+
+	project, action     *parts.Choice[string]
+	since, until, actor *parts.Entry
+	problem, chain      *parts.Text
+	list                *grid.List[app.AuditEntry]
+	detail              *fyne.Container
+	banner              parts.Banner
+	older               *parts.Button
+	export              *parts.Action
+
+	reading, verifying, listing task.Slot
+}
+
+// NewLog shows the entries of one table, or all for nil.
+func NewLog(d *desk.Desk, table *app.TableRef) *Log {
+	l := &Log{Desk: d, table: table, limit: pageEntries, banner: parts.NewBanner(), detail: container.NewGridWithColumns(2),
+		problem: parts.NewText(look.Bad, ""), chain: parts.Hint("")}
+	l.list = newEntryList(table == nil)
+	l.list.OnSelect = l.showDetail
+	l.export = &parts.Action{Label: words.T("Export…"), Icon: theme.DocumentSaveIcon(), Key: fyne.KeyE, Do: l.askExport, When: func() bool { return len(l.list.Items) > 0 }}
+	l.older = parts.NewButton(words.T("Show older entries"), nil, func() {
+		l.limit += pageEntries
+		l.read()
+	})
+	l.older.Hide()
+	page := parts.Fill(l.list.Grid, parts.Bar(parts.Column(l.newFilters(), l.problem)), l.banner.Container, l.list.Grid,
+		parts.NewPanel(look.Surface, parts.Bar(parts.Lines(l.detail, parts.Spread(l.chain, l.older, l.export.Button())))))
+	if l.content = page; table == nil {
+		l.content = parts.Fill(page, desk.Header(parts.Title(words.T("Audit log"))), page)
+	}
+	return l
+}
+
+func newEntryList(withTable bool) *grid.List[app.AuditEntry] {
+	fields := []grid.Field[app.AuditEntry]{
+		grid.TextField(words.Zoned(words.T("When")), func(e app.AuditEntry) string { return words.Time(e.Time) }),
+		grid.TextField(words.T("Who"), func(e app.AuditEntry) string { return e.Actor }),
+		grid.TextField(words.T("Through"), func(e app.AuditEntry) string { return words.Term(e.Via) }),
+		grid.TextField(words.T("Action"), func(e app.AuditEntry) string { return words.Term(e.Action) }),
+	}
+	if withTable {
+		fields = append(fields, grid.TextField(words.T("Table"), func(e app.AuditEntry) string {
+			if e.Table == "" {
+				return e.Project
+			}
+			return e.Table
+		}))
+	}
+	list := grid.NewList(append(fields,
+		grid.TextField(words.T("Snapshot"), func(e app.AuditEntry) string { return engines.ShortID(e.SnapshotID) }),
+		grid.Field[app.AuditEntry]{Column: grid.Column{Title: words.T("Outcome")}, Cell: func(e app.AuditEntry) grid.Cell { return desk.Status(string(e.Outcome)) }},
+		grid.WideField(words.T("Reason"), func(e app.AuditEntry) string { return e.Reason }))...)
+	list.Empty = words.T("No entries match. Reverts, restores, holds, locks and cleanups are recorded here as they happen.")
+	return list
+}
+
+func (l *Log) newFilters() fyne.CanvasObject {
+	actions := []parts.Option[string]{{Label: words.T("Any action")}}
+	for _, action := range app.Actions {
+		actions = append(actions, parts.Option[string]{Label: words.Term(action), Value: action})
+	}
+	l.action, l.project = parts.NewChoice(actions...), parts.NewChoice(parts.Option[string]{Label: words.T("Any project")})
+	parts.SetVisible(l.project, l.table == nil)
+	l.since, l.until, l.actor = parts.NewEntry(words.T("From day"), ""), parts.NewEntry(words.T("To day"), ""), parts.NewEntry(words.T("Who"), "")
+	read := func(string) { l.read() }
+	l.action.OnPick, l.project.OnPick, l.since.OnChanged, l.until.OnChanged, l.actor.OnChanged = read, read, read, read, read
+	return parts.Flow(parts.MenuButton(words.T("Period"), l.periods), parts.Sized(110, 0, l.since), parts.Sized(110, 0, l.until),
+		l.action, l.project, parts.Sized(130, 0, l.actor))
+}
+
+func (l *Log) periods() []*fyne.MenuItem {
+	today := time.Now()
+	period := func(label string, from, to int) *fyne.MenuItem {
+		return fyne.NewMenuItem(label, func() {
+			l.since.SetText(words.Date(today.AddDate(0, 0, -from)))
+			l.until.SetText(words.Date(today.AddDate(0, 0, -to)))
+		})
+	}
+	sinceMonday := (int(today.Weekday()) + 6) % 7
+	return []*fyne.MenuItem{
+		period(words.T("Today"), 0, 0), period(words.T("The last 7 days"), 7, 0),
+		period(words.T("Last week, Monday to Sunday"), sinceMonday+7, sinceMonday+1), period(words.T("The last 30 days"), 30, 0),
+		fyne.NewMenuItem(words.T("Any time"), func() {
+			l.since.SetText("")
+			l.until.SetText("")
+		}),
+	}
+}
+
+// filter reads the controls, and says beside them what it cannot read.
+func (l *Log) filter() (app.AuditFilter, bool) {
+	filter := app.AuditFilter{Table: l.table, Project: l.project.Value(), Action: l.action.Value(), Actor: l.actor.Text}
+	since, hasSince := words.ParseDate(l.since.Text)
+	until, hasUntil := words.ParseDate(l.until.Text)
+	if !hasSince && l.since.Text != "" || !hasUntil && l.until.Text != "" {
+		l.problem.SetText(words.T("Write a day as in %s.", words.Date(time.Now())))
+		return filter, false
+	}
+	if filter.Since = since; hasUntil {
+		filter.Until = until.AddDate(0, 0, 1).Add(-time.Nanosecond)
+	}
+	l.problem.SetText("")
+	return filter, true
+}
+
+func (l *Log) read() {
+	filter, valid := l.filter()
+	if !valid {
+		return
+	}
+	filter.Limit = l.limit
+	work := func(ctx context.Context) (app.AuditLog, error) { return l.App.Audit(ctx, filter) }
+	desk.Read(l.Desk, &l.reading, words.T("Reading the audit log"), work, func(log app.AuditLog, err error) {
+		desk.Problem(l.banner, err, l.read)
+		l.list.SetItems(log.Entries)
+		l.list.Mark(max(l.list.Selected().Row, min(0, l.list.Rows()-1)))
+		parts.SetVisible(l.older, log.More)
+		parts.Update(l.export)
+		l.showDetail()
+		l.UpdateMenu()
+	})
+}
+
+func (l *Log) showDetail() {
+	e, selected := l.list.Item()
+	if !selected {
+		parts.Replace(l.detail)
+		return
+	}
+	parts.Replace(l.detail,
+		parts.Tight(parts.Fact(words.T("When"), words.Moment(e.Time)), parts.Fact(words.T("System user"), e.OSUser),
+			parts.Fact(words.T("Server user"), e.EngineUser), parts.Fact(words.T("Reason"), e.Reason), parts.Fact(words.T("Detail"), words.Sentence(e.Detail))),
+		parts.Tight(parts.Fact(words.T("Snapshot"), e.SnapshotID), parts.Fact(words.T("Safety snapshot"), e.SafetySnapshotID),
+			parts.Fact(words.T("Result"), e.ResultSnapshotID), parts.Fact(words.T("Label"), e.Label), parts.Fact(words.T("New table"), e.NewTable)))
+}
+
+func (l *Log) askExport() {
+	filter, valid := l.filter()
+	if !valid {
+		return
+	}
+	l.Export("audit", []string{".csv", ".jsonl"}, func(ctx context.Context, path string) (app.Exported, error) {
+		log, err := l.App.Audit(ctx, filter)
+		if err != nil {
+			return app.Exported{}, err
+		}
+		return app.Exported{Rows: int64(len(log.Entries))}, app.ExportAudit(log.Entries, path)
+	})
+}
+
+// Content is for desk.Page.
+func (l *Log) Content() fyne.CanvasObject { return l.content }
+
+// Menu is for desk.Page.
+func (l *Log) Menu() (string, []*parts.Action) { return words.T("Audit"), []*parts.Action{l.export} }
+
+// Focus is for desk.Page.
+func (l *Log) Focus() { l.Desk.Focus(l.list.Grid) }
+
+// Reload reads the entries and verifies the chain.
+func (l *Log) Reload() {
+	l.read()
+	verify := func(ctx context.Context) (app.AuditVerification, error) { return l.App.VerifyAudit(ctx, "") }
+	desk.Read(l.Desk, &l.verifying, "", verify, func(chain app.AuditVerification, err error) {
+		switch {
+		case err != nil:
+			l.chain.Say(desk.Explain(err))
+		case chain.Records > 0:
+			l.chain.Say(look.Good, words.T("The chain verifies: %s, ending in %.16s.", words.N(int64(chain.Records), "%s record", "%s records"), chain.Head))
+		}
+	})
+	desk.Read(l.Desk, &l.listing, "", l.App.Projects, func(list app.ProjectList, _ error) {
+		options := []parts.Option[string]{{Label: words.T("Any project")}}
+		for _, project := range list.Projects {
+			options = append(options, parts.Names(project.Name)...)
+		}
+		l.project.Offer(options, l.project.Value())
+	})
+}
+
+// Close is for desk.Page.
+func (l *Log) Close() { task.Drop(&l.reading, &l.verifying, &l.listing) }

@@ -1,0 +1,65 @@
+package gui
+
+import (
+	"context"
+	"time"
+
+	"lookback/app"
+	"lookback/gui/desk"
+	"lookback/gui/look"
+	"lookback/gui/words"
+)
+
+// serverPolls is how many polls of the workspace pass between two looks at the server, which no revision tells of.
+const serverPolls = 120
+
+// watch starts the work that lasts as long as the window.
+func (w *Window) watch() {
+	tasks, workspace := w.desk.Tasks, w.desk.App
+	tasks.Go(w.poll)
+	tasks.Go(func(ctx context.Context) {
+		_ = workspace.Settle(ctx) // what cannot be settled stays among the notices
+		workspace.KeepRunningNightly(ctx, func(cleanups []app.Cleanup, err error) {
+			tasks.Post(func() { w.tellNightly(cleanups, err) })
+		})
+	})
+}
+
+func (w *Window) poll(ctx context.Context) {
+	ticker := time.NewTicker(w.options.Poll)
+	defer ticker.Stop()
+	seen, _ := w.desk.App.Revision(ctx)
+	for polls := 1; ; polls++ {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		revision, err := w.desk.App.Revision(ctx)
+		changed := err == nil && revision != seen
+		if changed {
+			seen = revision
+		}
+		w.desk.Tasks.Post(func() {
+			w.stale = w.stale || changed || polls%serverPolls == 0 && w.tree.onServer(w.settings.Last.Project)
+			// The window's own change reloads when it ends.
+			if w.stale && !w.desk.Tasks.Changing() {
+				w.stale = false
+				w.Reload()
+			}
+			w.status.showWork()
+		})
+	}
+}
+
+func (w *Window) tellNightly(cleanups []app.Cleanup, err error) {
+	expired := 0
+	for _, cleanup := range cleanups {
+		expired += cleanup.Expired
+	}
+	if err != nil {
+		w.Tell(desk.Explain(err))
+	} else if expired > 0 {
+		w.Tell(look.Accent, words.T("The nightly cleanup removed %s.", words.Snapshots(expired)))
+	}
+}

@@ -1,0 +1,90 @@
+package change
+
+import (
+	"context"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/gui/desk"
+	"lookback/gui/grid"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+// Pull keeps copies of a server's snapshots.
+func Pull(d *desk.Desk, request app.PullRequest) {
+	work := func(ctx context.Context) (app.Pulled, error) { return d.App.Pull(ctx, request) }
+	desk.Change(d, words.T("Pulling %s", request.Table.Name), work, func(pulled app.Pulled) {
+		tone, text := look.Good, words.N(len(pulled.Snapshots), "%s snapshot is now on this computer.", "%s snapshots are now on this computer.")
+		for _, snapshot := range pulled.Snapshots {
+			if len(snapshot.InexactColumns) > 0 {
+				tone, text = look.Warn, text+" "+Inexact(snapshot.InexactColumns)
+				break
+			}
+		}
+		d.Tell(tone, text)
+	})
+}
+
+// Inexact names the columns that a copy does not have exactly, if there are any.
+func Inexact(columns []string) string {
+	if len(columns) == 0 {
+		return ""
+	}
+	return words.T("Not copied exactly: %s.", engines.QuoteList(columns, 5))
+}
+
+// Copies lists a table's copies, and offers to remove them.
+func Copies(d *desk.Desk, table app.TableRef) {
+	list := grid.NewList(
+		grid.TextField(words.T("Snapshot"), func(c app.Copy) string { return desk.Brief(c.SnapshotBrief) }),
+		grid.NumberField(words.T("Rows"), func(c app.Copy) string { return words.Number(c.Rows) }),
+		grid.NumberField(words.T("Size"), func(c app.Copy) string { return words.Size(c.Bytes) }),
+		grid.WideField(words.T("Pulled"), func(c app.Copy) string { return words.Facts(words.Age(c.PulledAt), Inexact(c.InexactColumns)) }))
+	list.Empty = words.T("No copies yet. Select a snapshot and choose Pull to keep it for offline use.")
+	total, all := parts.Hint(""), parts.NewCheck(words.T("Remove all the copies, not just the selected one"), false, nil)
+	dialog := d.Dialog(words.T("Copies of %s on this computer", table.Name), parts.Medium, desk.Boxed(list.Grid, 8), total, all)
+	typed := desk.NewConfirmation(dialog, table.Name)
+	typed.Row.Hide()
+	dialog.Foot.Add(typed.Row)
+	dialog.Ready = func() bool { return len(list.Items) > 0 && (!typed.Row.Visible() || typed.Matches()) }
+	dialog.AskDanger(words.T("Remove"), func() {
+		var specs []string
+		if chosen, _ := list.Item(); !all.Checked {
+			specs = []string{chosen.ID}
+		}
+		confirm := typed.Text
+		work := func(ctx context.Context) (app.RemovedCopies, error) {
+			return d.App.RemoveCopies(ctx, table, specs, confirm)
+		}
+		desk.Submit(d, dialog, words.T("Removing"), work, func(removed app.RemovedCopies) {
+			d.Tell(look.Good, words.T("Removed %s, which freed %s.", words.N(len(removed.Removed), "%s copy", "%s copies"), words.Size(removed.FreedBytes)))
+		}, func(_ app.RemovedCopies, err error) bool {
+			parts.SetVisible(typed.Row, engines.Is(err, engines.ConfirmationRequired))
+			dialog.Update()
+			return false
+		})
+	}, typed.Entry)
+	dialog.Open(list.Grid)
+	read := func(ctx context.Context) (app.CopyList, error) { return d.App.Copies(ctx, table) }
+	desk.Prepare(d, dialog, new(task.Slot), words.T("Reading"), read, func(copies app.CopyList) {
+		list.SetItems(copies.Copies)
+		list.SelectRow(0)
+		total.SetText(words.T("Together they take %s.", words.Size(copies.Bytes)))
+	})
+}
+
+// Bundle saves some snapshots, or all if none is named, as one file for another computer.
+func Bundle(d *desk.Desk, table app.TableRef, snapshots []string) {
+	d.PickTarget(words.T("Save a bundle"), table.Name, []string{app.BundleExtension}, func(path string) {
+		work := func(ctx context.Context) (app.Bundled, error) {
+			return d.App.CreateBundle(ctx, app.BundleRequest{Table: table, Path: path, Snapshots: snapshots})
+		}
+		desk.Change(d, words.T("Saving a bundle"), work, func(bundle app.Bundled) {
+			saved := words.T("Saved %s to %s (%s).", words.Snapshots(len(bundle.Snapshots)), path, words.Size(bundle.Bytes))
+			d.Tell(look.Good, words.Join("\n", saved, words.Sentences(bundle.Notes...)))
+		})
+	})
+}

@@ -1,0 +1,125 @@
+package change
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/gui/desk"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+// CreateSnapshot offers to hold a table's current data under a name.
+func CreateSnapshot(d *desk.Desk, table app.TableRef) {
+	name := parts.NewField(words.T("Name"), parts.NewEntry(words.T("For example: before the Q2 reload"), ""), desk.Checked(app.CheckHoldName))
+	askHold(d, app.HoldRequest{Table: table, Snapshot: app.Current}, words.T("Create a snapshot of %s", table.Name), words.T("Create Snapshot"), name)
+}
+
+// Hold offers to hold a snapshot.
+func Hold(d *desk.Desk, table app.TableRef, snapshot app.SnapshotBrief) {
+	name := parts.NewField(words.T("Name"), parts.NewEntry(words.T("Optional"), ""), desk.Optional(desk.Checked(app.CheckHoldName)))
+	askHold(d, app.HoldRequest{Table: table, Snapshot: snapshot.ID}, words.T("Hold the snapshot of %s", desk.Brief(snapshot)), words.T("Hold"), name)
+}
+
+func askHold(d *desk.Desk, request app.HoldRequest, title, verb string, name *parts.Field) {
+	reason := desk.ReasonField()
+	dialog := d.Dialog(title, parts.Narrow, name.Row, reason.Row, parts.Note(look.Warn, words.Sentence(app.HoldWarning())))
+	dialog.Ask(verb, func() {
+		if !parts.Valid(name) {
+			return
+		}
+		request.Name, request.Reason = name.Text, reason.Text
+		work := func(ctx context.Context) (app.Held, error) { return d.App.Hold(ctx, request) }
+		desk.Submit(d, dialog, words.T("Holding"), work, func(held app.Held) { tellHeld(d, request.Table, held) },
+			desk.Beside[app.Held](dialog, name, engines.AlreadyExists, engines.ReservedName))
+	}, name.Entry, reason.Entry)
+	dialog.Open(name.Entry)
+}
+
+func tellHeld(d *desk.Desk, table app.TableRef, held app.Held) {
+	var offers []fyne.CanvasObject
+	if held.OfferCopy {
+		offers = append(offers, parts.NewButton(words.T("Pull a copy"), theme.DownloadIcon(), func() {
+			Pull(d, app.PullRequest{Table: table, Snapshots: []string{held.SnapshotID}})
+		}))
+	}
+	d.Tell(look.Good, words.Join("\n", DescribeHold(held.Hold)+" "+Cost(held.HoldCost), words.Sentences(held.Notes...)), offers...)
+}
+
+// DescribeHold names a hold and says what really protects it.
+func DescribeHold(hold app.Hold) string {
+	return "“" + hold.Name + "”: " + words.Phrase(hold.Description)
+}
+
+// Cost says what a hold keeps from cleanup.
+func Cost(cost app.HoldCost) string {
+	return words.T("It keeps %s (%s) from cleanup.", words.N(cost.Snapshots, "%s earlier snapshot", "%s earlier snapshots"), words.Size(cost.Bytes))
+}
+
+// Release offers to release one of the names on a snapshot.
+func Release(d *desk.Desk, table app.TableRef, holds []app.Hold) {
+	var names []string
+	described := parts.Tight()
+	for _, hold := range holds {
+		names = append(names, hold.Name)
+		described.Add(parts.Hint(DescribeHold(hold)))
+	}
+	which, reason := parts.NewChoice(parts.Names(names...)...), desk.ReasonField()
+	dialog := d.Dialog(words.T("Release a snapshot of %s", table.Name), parts.Narrow,
+		parts.Paragraph(words.T("The snapshot returns to the normal lifecycle. Once its retention is over, a cleanup removes it for good.")),
+		described, parts.Labelled(words.T("Label"), which), reason.Row)
+	dialog.Ask(words.T("Release"), func() {
+		name, why := which.Value(), reason.Text
+		work := func(ctx context.Context) (app.Released, error) { return d.App.Release(ctx, table, name, why) }
+		desk.Submit(d, dialog, words.T("Releasing"), work, func(app.Released) { d.Tell(look.Good, words.T("Released %q.", name)) })
+	}, reason.Entry)
+	dialog.Open(reason.Entry)
+}
+
+// Retention shows what a table's history costs, and offers to lengthen its retention.
+func Retention(d *desk.Desk, table app.TableRef) {
+	days, facts := parts.NewField(words.T("Days to keep"), parts.NewEntry("", ""), desk.Optional(desk.CheckDays)), parts.Column()
+	dialog := d.Dialog(words.T("Retention and storage of %s", table.Name), parts.Medium, facts, days.Row)
+	dialog.Ready = func() bool { return len(facts.Objects) > 0 }
+	dialog.Ask(words.T("Save"), func() {
+		if !parts.Valid(days) {
+			return
+		}
+		var own *int
+		if days.Text != "" {
+			own = new(desk.Days(days))
+		}
+		work := func(ctx context.Context) (any, error) { return nil, d.App.SetTableRetention(ctx, table, own) }
+		desk.Submit(d, dialog, words.T("Saving"), work, func(any) { d.Tell(look.Good, words.T("Saved. It takes effect at the next cleanup.")) },
+			desk.Beside[any](dialog, days, engines.BadInput))
+	}, days.Entry)
+	dialog.Open(days.Entry)
+	read := func(ctx context.Context) (app.Storage, error) { return d.App.Storage(ctx, table) }
+	desk.Prepare(d, dialog, new(task.Slot), words.T("Reading the history"), read, func(storage app.Storage) {
+		days.SetPlaceHolder(words.T("Empty means the project's %s", words.Days(storage.ProjectDays)))
+		if storage.TableDays != nil {
+			days.SetText(words.Number(*storage.TableDays))
+		}
+		parts.Replace(facts, storageFacts(storage), parts.Note(look.Accent, words.Join("\n", desk.Offline(storage.Freshness), words.Sentences(storage.Notes...))))
+	})
+}
+
+func storageFacts(storage app.Storage) fyne.CanvasObject {
+	facts := parts.Tight(
+		parts.Fact(words.T("Snapshots"), words.Number(storage.Snapshots)),
+		parts.Fact(words.T("Current size"), words.Size(storage.CurrentBytes)),
+		parts.Fact(words.T("History size"), desk.HistorySize(storage)))
+	if storage.OldestRestorableAt != nil {
+		facts.Add(parts.Fact(words.T("Restorable from"), words.Moment(*storage.OldestRestorableAt)))
+	}
+	for _, hold := range storage.Holds {
+		facts.Add(parts.Fact(words.T("Held"), DescribeHold(hold.Hold)+" "+Cost(hold)))
+	}
+	return facts
+}

@@ -1,0 +1,105 @@
+package change
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2/widget"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/gui/desk"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+// RevertOrRestore offers to revert a table to a snapshot, or to restore that to a new table.
+func RevertOrRestore(d *desk.Desk, table app.TableRef, folder string, snapshot app.SnapshotBrief) {
+	revertLabel, restoreLabel := words.T("Revert this table in place"), words.T("Restore the snapshot to a new table")
+	way := &widget.RadioGroup{Options: []string{revertLabel, restoreLabel}, Selected: revertLabel, Required: true, Horizontal: true}
+	dialog := d.Dialog(words.T("Revert / Restore %s as of %s", table.Name, desk.Brief(snapshot)), parts.Medium, way)
+	revert := newPlanned(d, dialog, table, func(ctx context.Context, request app.ChangeRequest) (app.Change, error) {
+		return d.App.Revert(ctx, app.RevertRequest{ChangeRequest: request, Snapshot: snapshot.ID})
+	})
+	restore := newRestoring(d, dialog, table, folder, snapshot)
+	form := parts.Column(
+		parts.Paragraph(words.T("A new table gets the snapshot's columns and its %s. %q stays as it is.", words.Rows(snapshot.Rows), table.Name)),
+		restore.name.Row, restore.folder.Row, parts.Labelled(words.T("Project"), parts.Row(restore.project)), restore.reason.Row)
+	form.Hide()
+	dialog.Body.Add(form)
+
+	dialog.Ready = func() bool { return way.Selected == restoreLabel || revert.ready() }
+	dialog.AskDanger(words.T("Revert"), func() {
+		if way.Selected == revertLabel {
+			revert.submit()
+		} else {
+			restore.submit()
+		}
+	}, revert.typed.Entry, revert.reason.Entry, restore.name.Entry, restore.folder.Entry, restore.reason.Entry)
+	way.OnChanged = func(chosen string) {
+		reverting := chosen == revertLabel
+		parts.SetVisible(revert.view, reverting)
+		parts.SetVisible(revert.form, reverting)
+		parts.SetVisible(form, !reverting)
+		if reverting {
+			dialog.Confirm.Text, dialog.Confirm.Importance = words.T("Revert"), widget.DangerImportance
+			revert.load("")
+		} else {
+			dialog.Confirm.Text, dialog.Confirm.Importance = words.T("Restore"), widget.HighImportance
+			revert.slot.Drop()
+			dialog.Status.Clear()
+		}
+		dialog.Update()
+		dialog.Refresh()
+	}
+	dialog.Open(revert.typed.Entry)
+	revert.load("")
+}
+
+type restoring struct {
+	*desk.Desk
+	dialog               *parts.Dialog
+	request              app.RestoreRequest
+	name, folder, reason *parts.Field
+	project              *parts.Choice[string]
+}
+
+func newRestoring(d *desk.Desk, dialog *parts.Dialog, table app.TableRef, folder string, snapshot app.SnapshotBrief) *restoring {
+	r := &restoring{
+		Desk: d, dialog: dialog, request: app.RestoreRequest{Table: table, Snapshot: snapshot.ID},
+		name:    parts.NewField(words.T("Name"), parts.NewEntry("", app.DefaultRestoreName(table.Name, snapshot.ID)), desk.Checked(app.CheckName)),
+		folder:  desk.FolderField(folder),
+		reason:  desk.ReasonField(),
+		project: parts.NewChoice(parts.Names(table.Project)...),
+	}
+	task.Start(d.Tasks, &task.Task{}, d.App.Projects, func(list app.ProjectList, _ error) {
+		var names []string
+		for _, project := range list.Projects {
+			if project.Kind == app.KindLocal || project.Name == table.Project && project.Kind != app.KindBundle {
+				names = append(names, project.Name)
+			}
+		}
+		if r.project.Offer(parts.Names(names...), table.Project); r.project.Value() == "" {
+			r.project.Choose(app.LocalProject)
+		}
+	})
+	return r
+}
+
+func (r *restoring) submit() {
+	if !parts.Valid(r.name) {
+		return
+	}
+	request := r.request
+	request.Project, request.Name, request.Folder, request.Reason = r.project.Value(), r.name.Text, r.folder.Text, r.reason.Text
+	if request.Folder == "" {
+		request.Folder = "/"
+	}
+	work := func(ctx context.Context) (app.Restored, error) { return r.App.Restore(ctx, request) }
+	desk.Submit(r.Desk, r.dialog, words.T("Restoring to %s", request.Name), work, func(restored app.Restored) {
+		open := parts.NewButton(words.T("Open it"), look.TableIcon, func() { r.OpenTable(app.TableRef{Project: restored.Project, Name: restored.Name}) })
+		made := words.T("Made table %q, with %s.", restored.Name, words.Rows(restored.Rows))
+		r.Tell(look.Good, words.Join("\n", made, words.Sentences(restored.Notes...)), open)
+	}, desk.Beside[app.Restored](r.dialog, r.name, engines.AlreadyExists))
+}

@@ -1,0 +1,133 @@
+// Package desk is what every screen shares: the workspace, the window, and the ways to run work and report on it.
+package desk
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+// Desk is handed to each screen.
+type Desk struct {
+	App    *app.App
+	Canvas fyne.Canvas
+	Tasks  *task.Runner
+	Shell
+	// Folder is where a file was last picked.
+	Folder string
+
+	copying task.Slot
+}
+
+// Shell is the window around the screens.
+type Shell interface {
+	OpenProject(name string)
+	OpenTable(ref app.TableRef)
+	OpenPage(page Page)
+	// Reload reads everything in sight again.
+	Reload()
+	// UpdateMenu is called when a page's actions may have come on or gone off.
+	UpdateMenu()
+	// Tell shows the outcome of some work above the page, until the next page or outcome.
+	Tell(tone look.Tone, text string, buttons ...fyne.CanvasObject)
+	// Reached records whether a project's server answered.
+	Reached(project string, freshness app.Freshness)
+}
+
+// Page fills the window beside the tree.
+type Page interface {
+	Content() fyne.CanvasObject
+	// Menu gives the page's own menu, or no actions.
+	Menu() (title string, actions []*parts.Action)
+	// Reload is called when the page opens, and whenever what it shows may have changed.
+	Reload()
+	// Focus gives the page the keyboard.
+	Focus()
+	// Close drops the page's reads.
+	Close()
+}
+
+// Focus gives a control the keyboard, unless a dialog has it.
+func (d *Desk) Focus(control fyne.Focusable) {
+	if d.Canvas.Overlays().Top() == nil {
+		d.Canvas.Focus(control)
+	}
+}
+
+// Dialog makes a dialog in the window.
+func (d *Desk) Dialog(title string, width float32, body ...fyne.CanvasObject) *parts.Dialog {
+	return parts.NewDialog(d.Canvas, title, width, body...)
+}
+
+// Problem says in a banner what went wrong, with a way to try again. No error clears the banner.
+func Problem(banner parts.Banner, err error, again func()) {
+	if err == nil {
+		banner.Clear()
+		return
+	}
+	tone, text := Explain(err)
+	banner.Say(tone, text, parts.NewButton(words.T("Try again"), theme.ViewRefreshIcon(), again))
+}
+
+// Explain words an error. Stopping work is not a failure.
+func Explain(err error) (look.Tone, string) {
+	if engines.Is(err, engines.Cancelled) {
+		return look.Muted, words.T("Stopped before it finished.")
+	}
+	return look.Bad, words.Error(err)
+}
+
+// Offline words a result that did not come from the server, or nothing for one that did.
+func Offline(freshness app.Freshness) string {
+	switch {
+	case !freshness.Offline:
+		return ""
+	case freshness.SeenAt.IsZero():
+		return words.Join(" ", words.T("Offline."), words.Sentence(freshness.OfflineReason))
+	}
+	seen := words.T("Offline: this is what was last seen, %s (%s).", words.Age(freshness.SeenAt), words.Moment(freshness.SeenAt))
+	return words.Join(" ", seen, words.Sentence(freshness.OfflineReason))
+}
+
+// Release closes something in the background, since that may wait for a read.
+func (d *Desk) Release(open interface{ Close() }) { d.Tasks.Go(func(context.Context) { open.Close() }) }
+
+// Brief names a snapshot.
+func Brief(s app.SnapshotBrief) string { return words.Snapshot(s.CreatedAt, s.ShortID) }
+
+// Header is the top of a page: its name, then badges and buttons on the right.
+func Header(title *parts.Text, right ...fyne.CanvasObject) fyne.CanvasObject {
+	return parts.Bar(parts.Spread(title.Clipped(), right...))
+}
+
+// LockBadge marks a locked project.
+func LockBadge() fyne.CanvasObject {
+	badge := parts.Badge(look.Warn, look.LockIcon, words.T("locked"))
+	badge.Hide()
+	return badge
+}
+
+// HistorySize writes what a table's history takes, and marks an estimate.
+func HistorySize(storage app.Storage) string {
+	if storage.Estimated {
+		return "~" + words.Size(storage.HistoryBytes)
+	}
+	return words.Size(storage.HistoryBytes)
+}
+
+// Export asks where to save a file, writes it in the background, and tells of the result.
+func (d *Desk) Export(name string, formats []string, write func(ctx context.Context, path string) (app.Exported, error)) {
+	d.PickTarget(words.T("Export"), name, formats, func(path string) {
+		Change(d, words.T("Exporting"), func(ctx context.Context) (app.Exported, error) { return write(ctx, path) }, func(result app.Exported) {
+			d.Tell(look.Good, words.Join("\n", words.T("Exported %s to %s.", words.Rows(result.Rows), path), words.Sentences(result.Notes...)))
+		})
+	})
+}

@@ -1,0 +1,137 @@
+package finding
+
+import (
+	"context"
+	"slices"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/gui/desk"
+	"lookback/gui/grid"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+// Search says where to look, and with which filters to begin.
+type Search struct {
+	Table   app.TableRef
+	Columns []engines.Column
+	Filters []engines.Filter
+	Key     []string
+	// ShowWrite opens the diff of the write that made a snapshot.
+	ShowWrite func(snapshot string)
+}
+
+// ask opens a dialog that runs a search whenever its filters change.
+func (s Search) ask(dialog *parts.Dialog, slot *task.Slot, run func([]engines.Filter), forget func()) {
+	var filters *Filters
+	filters = NewFilters(func() {
+		slot.Drop()
+		dialog.Status.Clear()
+		if forget(); len(filters.List) > 0 {
+			run(filters.List)
+		}
+		dialog.Update()
+	})
+	filters.SetColumns(s.Columns)
+	dialog.Body.Objects = slices.Insert(dialog.Body.Objects, 1, filters.Content)
+	dialog.Dismiss.SetText(words.T("Close"))
+	dialog.Open(filters.Value)
+	filters.Add(s.Filters...)
+}
+
+// RowHistory lists each change to the rows that match.
+func RowHistory(d *desk.Desk, s Search) {
+	var trace app.Trace
+	var names []string
+	events := grid.New(grid.OneRow, func(at grid.Position) grid.Cell { return eventCell(trace.Events[at.Row], at.Column, names) })
+	events.Frozen, events.Empty = 2, words.T("No changes to show. Add or remove a filter to choose the rows.")
+	reach, slot := parts.Hint(""), new(task.Slot)
+	dialog := d.Dialog(words.T("Row history in %s", s.Table.Name), parts.Wide,
+		parts.Hint(words.T("Each change to the rows that match, oldest first.")), desk.Boxed(events, 12), reach)
+	dialog.Ready = func() bool { return events.Selected().Row >= 0 }
+	dialog.Ask(words.T("See that write"), func() {
+		dialog.Close()
+		s.ShowWrite(trace.Events[events.Selected().Row].SnapshotID)
+	})
+	events.OnSelect, events.OnActivate = dialog.Update, func(grid.Position) { dialog.Confirm.Tapped(nil) }
+	s.ask(dialog, slot, func(filters []engines.Filter) {
+		work := func(ctx context.Context) (app.Trace, error) {
+			return d.App.Trace(ctx, app.TraceRequest{Table: s.Table, Filters: filters, Key: s.Key})
+		}
+		desk.Prepare(d, dialog, slot, words.T("Reading the history"), work, func(result app.Trace) {
+			trace, names = result, nil
+			columns := []grid.Column{{Title: words.Zoned(words.T("When"))}, {Title: words.T("Change")}}
+			for _, event := range slices.Backward(trace.Events) {
+				for _, name := range event.Columns {
+					if !slices.Contains(names, name) {
+						names, columns = append(names, name), append(columns, grid.Column{Title: name})
+					}
+				}
+			}
+			events.SetColumns(columns...)
+			events.Reset(int64(len(trace.Events)))
+			events.Fit()
+			events.SelectRow(events.Rows() - 1)
+			more := ""
+			if trace.More {
+				more = words.T("Only the first %s changes are listed. Add a filter to narrow them down.", words.Number(len(trace.Events)))
+			}
+			reach.SetText(words.Join("\n", more, words.Sentence(trace.Reach.Description), words.Sentences(trace.Notes...), desk.Offline(trace.Freshness)))
+		})
+	}, func() {
+		events.Reset(0)
+		reach.SetText("")
+	})
+}
+
+func eventCell(event app.TraceEvent, column int, names []string) grid.Cell {
+	switch column {
+	case 0:
+		return grid.Cell{Text: words.Time(event.Time)}
+	case 1:
+		return desk.RowChange(event.Change)
+	}
+	name, row := names[column-2], event.After
+	if row == nil {
+		row = event.Before
+	}
+	value, has := row[name]
+	if !has {
+		return grid.Cell{}
+	}
+	cell := grid.Value(value)
+	if slices.Contains(event.ChangedColumns, name) {
+		cell = grid.Cell{Text: words.T("%s (was %s)", cell.Text, grid.Value(event.Before[name]).Text), Bold: true, Fill: look.Warn}
+	}
+	return cell
+}
+
+// Bisect finds the write after which rows began to match.
+func Bisect(d *desk.Desk, s Search) {
+	var found *string
+	answer, reach, slot := parts.NewBanner(), parts.Hint(""), new(task.Slot)
+	dialog := d.Dialog(words.T("When did this start?"), parts.Medium,
+		parts.Hint(words.T("Describe the rows that are wrong. Lookback finds the write after which they appeared.")), answer.Container, reach)
+	dialog.Ready = func() bool { return found != nil }
+	dialog.Ask(words.T("See that write"), func() {
+		dialog.Close()
+		s.ShowWrite(*found)
+	})
+	s.ask(dialog, slot, func(filters []engines.Filter) {
+		work := func(ctx context.Context) (app.Bisection, error) { return d.App.Bisect(ctx, s.Table, filters) }
+		desk.Prepare(d, dialog, slot, words.T("Searching the history"), work, func(result app.Bisection) {
+			if !result.AlreadyMatched {
+				found = result.SnapshotID
+			}
+			answer.Say(look.Accent, words.Sentence(result.Message))
+			reach.SetText(words.Join("\n", words.Sentence(result.Reach.Description), words.Sentences(result.Notes...), desk.Offline(result.Freshness)))
+		})
+	}, func() {
+		found = nil
+		answer.Clear()
+		reach.SetText("")
+	})
+}

@@ -1,0 +1,110 @@
+package gui
+
+import (
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"lookback/app"
+	"lookback/gui/audit"
+	"lookback/gui/files"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/project"
+	"lookback/gui/words"
+)
+
+// UpdateMenu is for desk.Shell. It makes the menu again only if that would differ.
+func (w *Window) UpdateMenu() {
+	if w.page == nil {
+		return
+	}
+	title, actions := w.page.Menu()
+	items := parts.Items(actions...)
+	state := fmt.Sprintf("%p %v", w.page, w.settings)
+	for _, item := range items {
+		state += fmt.Sprint(item.Label, item.Disabled)
+	}
+	if state == w.menuState {
+		return
+	}
+	w.menuState = state
+	menus := []*fyne.Menu{w.fileMenu(), w.viewMenu(), w.helpMenu()}
+	if len(items) > 0 {
+		menus = slices.Insert(menus, 1, fyne.NewMenu(title, items...))
+	}
+	for _, menu := range menus {
+		for _, item := range menu.Items {
+			if do := item.Action; do != nil && !item.IsQuit {
+				item.Action = func() { w.unlessInDialog(do) }
+			}
+		}
+	}
+	w.window.SetMainMenu(fyne.NewMainMenu(menus...))
+}
+
+// unlessInDialog keeps shortcuts from acting on the page behind a dialog.
+func (w *Window) unlessInDialog(do func()) {
+	if w.desk.Canvas.Overlays().Top() == nil {
+		do()
+	}
+}
+
+func (w *Window) fileMenu() *fyne.Menu {
+	items := parts.Items(
+		&parts.Action{Label: words.T("Connect to a server…"), Key: fyne.KeyN, Do: func() { project.Connect(w.desk) }},
+		&parts.Action{Label: words.T("New local project…"), Do: func() { project.NewLocal(w.desk) }},
+		nil,
+		&parts.Action{Label: words.T("Load a file or open a bundle…"), Key: fyne.KeyO, Do: w.pickAndLoad},
+		&parts.Action{Label: words.T("Compare two files…"), Key: fyne.KeyO, Shift: true, Do: func() { files.PickAndCompare(w.desk) }},
+		nil,
+		&parts.Action{Label: words.T("Check the workspace…"), Do: func() { audit.Check(w.desk) }},
+		nil,
+		&parts.Action{Label: words.T("Quit"), Key: fyne.KeyQ, Do: w.askToClose})
+	items[len(items)-1].IsQuit = true
+	return fyne.NewMenu(words.T("File"), items...)
+}
+
+func (w *Window) pickAndLoad() {
+	files.PickAndLoad(w.desk, app.TableRef{Project: w.settings.Last.Project})
+}
+
+func (w *Window) openAudit() { w.OpenPage(audit.NewLog(w.desk, nil)) }
+
+func (w *Window) viewMenu() *fyne.Menu {
+	items := parts.Items(
+		&parts.Action{Label: words.T("Find a table"), Key: fyne.KeyK, Do: w.tree.focusSearch},
+		&parts.Action{Label: words.T("Audit log"), Key: fyne.KeyL, Do: w.openAudit},
+		&parts.Action{Label: words.T("Notices"), Key: fyne.KeyI, Do: func() { audit.ShowNotices(w.desk) }},
+		&parts.Action{Label: words.T("Refresh (F5)"), Do: w.Reload},
+		nil)
+	system := words.T("As the system")
+	return fyne.NewMenu(words.T("View"), append(items,
+		settingMenu(w, words.T("Theme"), &w.settings.Theme, []parts.Option[look.Mode]{
+			{Label: system}, {Label: words.T("Light"), Value: look.Light}, {Label: words.T("Dark"), Value: look.Dark}}),
+		settingMenu(w, words.T("Language"), &w.settings.Language, []parts.Option[words.Language]{
+			{Label: system}, {Label: "English", Value: words.English}, {Label: "Português", Value: words.Portuguese}}))...)
+}
+
+func settingMenu[T comparable](w *Window, label string, setting *T, options []parts.Option[T]) *fyne.MenuItem {
+	menu := fyne.NewMenu("")
+	for _, option := range options {
+		menu.Items = append(menu.Items, &fyne.MenuItem{Label: option.Label, Checked: *setting == option.Value, Action: func() {
+			*setting = option.Value
+			w.saveSettings()
+			w.build()
+		}})
+	}
+	return &fyne.MenuItem{Label: label, ChildMenu: menu}
+}
+
+func (w *Window) helpMenu() *fyne.Menu {
+	return fyne.NewMenu(words.T("Help"), parts.Items(
+		&parts.Action{Label: words.T("Welcome"), Do: func() { w.OpenPage(newWelcome(w)) }},
+		&parts.Action{Label: words.T("Open the demo"), Do: w.openDemo},
+		&parts.Action{Label: words.T("About Lookback"), Do: func() {
+			w.desk.Dialog("Lookback", parts.Narrow, parts.Tight(
+				parts.Fact(words.T("Version"), w.options.Version), parts.Fact(words.T("Workspace"), w.desk.App.Home()))).Open(nil)
+		}})...)
+}

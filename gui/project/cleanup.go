@@ -1,0 +1,70 @@
+package project
+
+import (
+	"context"
+
+	"lookback/app"
+	"lookback/gui/desk"
+	"lookback/gui/grid"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+func cleanupOutcomes(cleanup app.Cleanup) (summary string, tables []outcome) {
+	for _, t := range cleanup.Tables {
+		row := outcomeOf(t.TableStatus)
+		if t.Status == app.StatusCleaned {
+			row.detail = words.T("Snapshots that expire: %s. Kept: %s.", words.Number(len(t.Expired)), words.Number(t.Kept))
+			if len(t.Expired) == 0 {
+				row.status = desk.Status(string(app.OutcomeNoOp))
+			} else if cleanup.DryRun {
+				row.status = grid.Toned(look.Accent, words.T("will be cleaned"))
+			}
+		}
+		tables = append(tables, row)
+	}
+	if cleanup.DryRun {
+		return words.T("A cleanup now would remove %s for good. Copies on this computer stay.", words.Snapshots(cleanup.Expired)), tables
+	}
+	return words.T("Removed %s, which freed %s.", words.Snapshots(cleanup.Expired), words.Size(cleanup.FreedBytes)), tables
+}
+
+// dryRun opens a dialog on what a cleanup would remove. It can be confirmed once that is in sight, and worth it.
+func (p *Page) dryRun(title, verb string, worth func(app.Cleanup) bool, confirm func(*parts.Dialog)) {
+	ready, summary, list := false, parts.Paragraph(""), newOutcomes()
+	dialog := p.Dialog(title, parts.Medium, summary, list.content)
+	dialog.Ready = func() bool { return ready }
+	dialog.AskDanger(verb, func() { confirm(dialog) })
+	dialog.Open(nil)
+	work := func(ctx context.Context) (app.Cleanup, error) {
+		cleanup, err := p.App.Cleanup(ctx, p.name, true)
+		return cleanup, unlessPartial(err)
+	}
+	desk.Prepare(p.Desk, dialog, new(task.Slot), words.T("Working out the plan"), work, func(cleanup app.Cleanup) {
+		text, tables := cleanupOutcomes(cleanup)
+		summary.SetText(text)
+		list.show(tables)
+		ready = worth(cleanup)
+	})
+}
+
+func (p *Page) askCleanup() {
+	due := func(cleanup app.Cleanup) bool { return cleanup.Expired > 0 }
+	p.dryRun(words.T("Clean up %s", p.name), words.T("Clean up now"), due, func(dialog *parts.Dialog) {
+		work := func(ctx context.Context) (app.Cleanup, error) { return p.App.Cleanup(ctx, p.name, false) }
+		submitAll(p, dialog, words.T("Cleaning up"), work, cleanupOutcomes)
+	})
+}
+
+func (p *Page) askNightly() {
+	p.dryRun(words.T("Clean up %s every night", p.name), words.T("Turn on"), func(app.Cleanup) bool { return true }, func(dialog *parts.Dialog) {
+		p.setNightly(dialog, true, words.T("The nightly cleanup is on. It runs at %d:00 while Lookback is open, or the next time that it opens.", app.NightlyHour))
+	})
+}
+
+func (p *Page) setNightly(dialog *parts.Dialog, on bool, done string) {
+	work := func(ctx context.Context) (app.Cleanup, error) { return p.App.SetNightly(ctx, p.name, on) }
+	desk.Submit(p.Desk, dialog, words.T("Saving"), work, func(app.Cleanup) { p.Tell(look.Good, done) })
+}

@@ -1,0 +1,169 @@
+package table
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/gui/change"
+	"lookback/gui/desk"
+	"lookback/gui/diffview"
+	"lookback/gui/finding"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/task"
+	"lookback/gui/words"
+)
+
+// diffTab is the Diff tab: two snapshots, and what can be done about the difference.
+type diffTab struct {
+	page    *Page
+	content fyne.CanvasObject
+	view    *diffview.View
+	// wanted is the two snapshots to compare, and shown those that the view was last given.
+	wanted, shown [2]string
+	sides         [2]*parts.Choice[string]
+	flags         parts.Banner
+	inspecting    task.Slot
+	inspected     string
+
+	revert, undoWrite, restore, history *parts.Action
+}
+
+func newDiffTab(p *Page) *diffTab {
+	t := &diffTab{page: p, view: diffview.New(p.Desk, p.ref.Name), flags: parts.NewBanner()}
+	for i := range t.sides {
+		t.sides[i] = parts.NewChoice[string]()
+		t.sides[i].OnPick = func(id string) {
+			t.wanted[i] = id
+			t.Reload()
+		}
+	}
+	v := t.view
+	t.revert = &parts.Action{Label: words.T("Revert / Restore to before"), Icon: theme.HistoryIcon(), Key: fyne.KeyR,
+		When: func() bool { return v.Diff != nil }, Do: func() { p.revertTo(*v.Diff.From) }}
+	t.undoWrite = &parts.Action{Label: words.T("Undo this write"), Key: fyne.KeyU, Shift: true,
+		When: func() bool { return p.history.CanMend && t.write() != nil }, Do: func() { change.UndoWrite(p.Desk, p.ref, *v.Diff.To, v.Diff.Key) }}
+	t.restore = &parts.Action{Label: words.T("Restore the selected rows"), Key: fyne.KeyR, Shift: true,
+		When: func() bool { return p.history.CanMend && v.HasSelection() }, Do: t.restoreRows}
+	t.history = &parts.Action{Label: words.T("Row history"), Key: fyne.KeyY, Shift: true, When: v.HasSelection, Do: t.rowHistory}
+	v.RowActions = []*parts.Action{t.history, t.restore}
+	v.Footer.Objects = []fyne.CanvasObject{t.revert.Button().Primary(), t.undoWrite.Button(), t.restore.Button(), t.history.Button()}
+	v.OnChange, v.SaveKey = t.update, t.saveKey
+	sides := parts.Flow(parts.Caption(words.T("Before")), t.sides[0], parts.Caption(words.T("After")), t.sides[1])
+	t.content = parts.Fill(v.Content, t.flags.Container, parts.Bar(sides), v.Content)
+	return t
+}
+
+func (t *diffTab) show(from, to string) {
+	t.wanted = [2]string{from, to}
+	t.page.switchTo(t)
+}
+
+// showWrite compares a snapshot with its parent.
+func (t *diffTab) showWrite(snapshot string) {
+	from := ""
+	if i := t.page.indexOf(snapshot); i >= 0 {
+		from = t.page.all[i].ParentID
+	}
+	t.show(from, snapshot)
+}
+
+// Reload compares what is wanted, which at first is the last write.
+func (t *diffTab) Reload() {
+	p := t.page
+	if t.wanted[1] == "" && len(p.all) > 1 {
+		if t.wanted = [2]string{p.all[0].ParentID, p.all[0].ID}; p.indexOf(t.wanted[0]) < 0 {
+			t.wanted[0] = p.all[1].ID
+		}
+	}
+	for i, side := range t.sides {
+		side.Offer(p.choices(t.wanted[i]), t.wanted[i])
+	}
+	switch request := (app.DiffRequest{Table: p.ref, From: t.wanted[0], To: t.wanted[1]}); {
+	case request.To == "":
+		t.view.Idle(words.T("A diff needs two snapshots. The next write to this table makes another."))
+	case t.wanted != t.shown:
+		t.shown = t.wanted
+		t.view.Show(func(ctx context.Context, options app.DiffOptions) (*app.Diff, error) {
+			return p.App.OpenDiff(ctx, app.DiffRequest{Table: request.Table, From: request.From, To: request.To, DiffOptions: options})
+		})
+	default:
+		t.update()
+	}
+}
+
+// write is the later snapshot, if the diff shows just the write that made it.
+func (t *diffTab) write() *app.Snapshot {
+	if diff := t.view.Diff; diff != nil {
+		if i := t.page.indexOf(diff.To.ID); i >= 0 && t.page.all[i].ParentID == diff.From.ID {
+			return &t.page.all[i]
+		}
+	}
+	return nil
+}
+
+func (t *diffTab) update() {
+	p, flags := t.page, ""
+	if write := t.write(); write != nil {
+		flags = words.Sentences(write.Flags...)
+		t.inspect(write.ID)
+	}
+	t.flags.Say(look.Warn, flags)
+	parts.Update(t.revert, t.undoWrite, t.restore, t.history)
+	p.UpdateMenu()
+}
+
+// inspect looks once for the flags that only a write's rows show. They are a hint, so a failure is not told.
+func (t *diffTab) inspect(write string) {
+	if p := t.page; t.inspected != write {
+		t.inspected = write
+		work := func(ctx context.Context) ([]string, error) { return p.App.Inspect(ctx, p.ref, write) }
+		task.Latest(p.Tasks, &t.inspecting, "", work, func(flags []string, _ error) {
+			if len(flags) > 0 {
+				p.Reload()
+			}
+		})
+	}
+}
+
+func (t *diffTab) saveKey(key []string) {
+	p := t.page
+	desk.Change(p.Desk, words.T("Saving"), func(ctx context.Context) (any, error) { return nil, p.App.SetKey(ctx, p.ref, key) }, func(any) {})
+}
+
+func (t *diffTab) restoreRows() {
+	from := *t.view.Diff.From
+	t.view.SelectedKeys(func(names []string, keys [][]engines.Cell) {
+		change.RestoreRows(t.page.Desk, t.page.ref, from, app.RestoreRowsRequest{Key: names, Rows: keys})
+	})
+}
+
+func (t *diffTab) rowHistory() {
+	search := finding.Search{Table: t.page.ref, Key: t.view.Diff.Key, ShowWrite: t.showWrite}
+	for _, column := range t.view.Diff.Columns {
+		search.Columns = append(search.Columns, engines.Column{Name: column.Name, Type: column.Type})
+	}
+	t.view.SelectedKeys(func(names []string, keys [][]engines.Cell) {
+		for i, name := range names {
+			search.Filters = append(search.Filters, finding.Is(name, keys[0][i]))
+		}
+		finding.RowHistory(t.page.Desk, search)
+	})
+}
+
+func (t *diffTab) Content() fyne.CanvasObject { return t.content }
+func (t *diffTab) Focus()                     { t.page.Desk.Focus(t.view.Grid) }
+
+func (t *diffTab) Menu() (string, []*parts.Action) {
+	return "", slices.Concat([]*parts.Action{t.revert, t.undoWrite, t.restore, t.history}, t.view.Actions())
+}
+
+func (t *diffTab) Close() {
+	t.inspecting.Drop()
+	t.view.Close()
+}

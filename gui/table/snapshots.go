@@ -1,0 +1,275 @@
+package table
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"lookback/app"
+	"lookback/gui/change"
+	"lookback/gui/desk"
+	"lookback/gui/grid"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/words"
+)
+
+// snapshots is the Snapshots tab.
+type snapshots struct {
+	page     *Page
+	content  fyne.CanvasObject
+	timeline *timeline
+	list     *grid.List[app.Snapshot]
+	alert    parts.Banner
+	heading  *parts.Text
+	facts    *parts.Text
+	flags    *parts.Text
+	pullNow  *parts.Button
+
+	view, compare, revert, hold, release, undoWrite, pull, bundle *parts.Action
+}
+
+func newSnapshots(p *Page) *snapshots {
+	s := &snapshots{page: p, alert: parts.NewBanner(), heading: parts.Strong("").Clipped(), facts: parts.Hint(""), flags: parts.NewText(look.Warn, "")}
+	s.list = newSnapshotList()
+	s.list.Selecting, s.list.OnSelect = grid.TwoRows, s.showSelected
+	s.list.OnActivate = func(grid.Position) { s.compareOrView() }
+	s.list.Menu = func() []*fyne.MenuItem { return parts.Items(s.actions()...) }
+	s.timeline = newTimeline(func(index int) {
+		s.list.SelectRow(int64(index))
+		s.Focus()
+	})
+	s.makeActions()
+	s.pullNow = s.pull.Button()
+	buttons := parts.Flow(s.compare.Button().Primary(), s.view.Button(), s.revert.Button(), s.undoWrite.Button(), s.hold.Button(), s.release.Button(), s.pullNow)
+	detail := parts.NewPanel(look.Surface, parts.Bar(parts.Lines(parts.Sized(0, 66, parts.Tight(s.heading, s.facts, s.flags)), buttons)))
+	s.content = parts.Fill(s.list.Grid, s.alert.Container, s.timeline, s.list.Grid, detail)
+	s.Reload()
+	return s
+}
+
+func newSnapshotList() *grid.List[app.Snapshot] {
+	type field = grid.Field[app.Snapshot]
+	number := func(title string, text func(app.Snapshot) string) field {
+		f := grid.NumberField(title, text)
+		f.Width = 110
+		return f
+	}
+	return grid.NewList(
+		field{Column: grid.Column{Title: words.Zoned(words.T("When")), Width: 160}, Cell: func(s app.Snapshot) grid.Cell {
+			return grid.Cell{Text: words.Time(s.CreatedAt), Bold: s.Current}
+		}},
+		number(words.T("Rows"), func(s app.Snapshot) string { return words.Number(s.Rows) }),
+		number(words.T("Δ Rows"), func(s app.Snapshot) string {
+			if s.DeltaRows == nil {
+				return ""
+			}
+			return words.Delta(*s.DeltaRows)
+		}),
+		number(words.T("Size"), func(s app.Snapshot) string { return words.Size(s.Bytes) }),
+		field{Column: grid.Column{Title: words.T("Label"), Width: 140, Stretch: true}, Cell: labelCell},
+		field{Column: grid.Column{Title: words.T("Held"), Width: 120}, Cell: heldCell})
+}
+
+func labelCell(s app.Snapshot) grid.Cell {
+	current := ""
+	if s.Current {
+		current = words.T("current")
+	}
+	switch {
+	case len(s.Flags) > 0:
+		return grid.Toned(look.Warn, words.Facts(current, s.Label, words.Sentence(s.Flags[0])))
+	case s.Label == "":
+		return grid.Cell{Text: current, Tone: look.Muted}
+	}
+	return grid.Cell{Text: words.Facts(current, s.Label)}
+}
+
+func heldCell(s app.Snapshot) grid.Cell {
+	switch {
+	case s.Held && slices.ContainsFunc(s.Holds, func(h app.Hold) bool { return h.Lapsing }):
+		return grid.Toned(look.Warn, words.T("lapsing"))
+	case s.Held:
+		return grid.Cell{Text: words.T("held"), Icon: look.PinIcon, Tone: look.Accent}
+	case s.Safety:
+		return grid.Cell{Text: words.T("safety"), Icon: look.ShieldIcon, Tone: look.Muted}
+	}
+	return grid.Cell{}
+}
+
+func (s *snapshots) makeActions() {
+	p := s.page
+	// one makes an action on a single selected snapshot.
+	one := func(a parts.Action, when func(app.Snapshot) bool, do func(app.Snapshot)) *parts.Action {
+		a.When = func() bool { return len(s.selected()) == 1 && (when == nil || when(s.selected()[0])) }
+		a.Do = func() { do(s.selected()[0]) }
+		return &a
+	}
+	s.view = one(parts.Action{Label: words.T("View at Snapshot"), Icon: theme.VisibilityIcon(), Key: fyne.KeyT}, nil,
+		func(at app.Snapshot) { p.explorer.show(at.ID) })
+	s.revert = one(parts.Action{Label: words.T("Revert / Restore"), Icon: theme.HistoryIcon(), Key: fyne.KeyR}, nil,
+		func(to app.Snapshot) { p.revertTo(to.SnapshotBrief) })
+	s.hold = one(parts.Action{Label: words.T("Hold"), Icon: look.PinIcon}, func(app.Snapshot) bool { return p.changeable() },
+		func(it app.Snapshot) { change.Hold(p.Desk, p.ref, it.SnapshotBrief) })
+	s.release = one(parts.Action{Label: words.T("Release")}, func(it app.Snapshot) bool { return len(it.Holds) > 0 },
+		func(it app.Snapshot) { change.Release(p.Desk, p.ref, it.Holds) })
+	s.undoWrite = one(parts.Action{Label: words.T("Undo this write"), Key: fyne.KeyU, Shift: true},
+		func(it app.Snapshot) bool { return p.history.CanMend && it.ParentID != "" },
+		func(write app.Snapshot) { change.UndoWrite(p.Desk, p.ref, write.SnapshotBrief, nil) })
+	s.compare = &parts.Action{Label: words.T("See what changed"), Icon: look.CompareIcon, Key: fyne.KeyD, Do: s.compareOrView, When: s.comparable}
+	s.pull = &parts.Action{Label: words.T("Pull"), Icon: theme.DownloadIcon(), Key: fyne.KeyP,
+		When: func() bool {
+			return slices.ContainsFunc(s.selected(), func(it app.Snapshot) bool { return !it.OnDisk })
+		},
+		Do: func() { change.Pull(p.Desk, app.PullRequest{Table: p.ref, Snapshots: s.selectedIDs()}) }}
+	s.bundle = &parts.Action{Label: words.T("Save the selected as a bundle…"), When: func() bool { return len(s.selected()) > 0 },
+		Do: func() { change.Bundle(p.Desk, p.ref, s.selectedIDs()) }}
+}
+
+func (s *snapshots) actions() []*parts.Action {
+	return []*parts.Action{s.compare, s.view, s.revert, s.undoWrite, s.hold, s.release, s.pull, s.bundle}
+}
+
+// selected gives none, one or two snapshots, the lower in the list last.
+func (s *snapshots) selected() []app.Snapshot {
+	first, last := s.list.Selection()
+	switch {
+	case first.Row < 0:
+		return nil
+	case first.Row == last.Row:
+		return s.list.Items[first.Row : first.Row+1]
+	}
+	return []app.Snapshot{s.list.Items[first.Row], s.list.Items[last.Row]}
+}
+
+func (s *snapshots) selectedIDs() (ids []string) {
+	for _, snapshot := range s.selected() {
+		ids = append(ids, snapshot.ID)
+	}
+	return ids
+}
+
+func (s *snapshots) comparable() bool {
+	selected := s.selected()
+	return len(selected) == 2 || len(selected) == 1 && s.page.indexOf(selected[0].ParentID) >= 0
+}
+
+func (s *snapshots) compareOrView() {
+	switch selected := s.selected(); {
+	case !s.comparable():
+		s.view.Run()
+	case len(selected) == 2:
+		s.page.diff.show(selected[1].ID, selected[0].ID)
+	default:
+		s.page.diff.showWrite(selected[0].ID)
+	}
+}
+
+// Reload shows the page's history. The same snapshots stay selected, though newer ones push them down.
+func (s *snapshots) Reload() {
+	p := s.page
+	var rows []int64
+	for _, id := range s.selectedIDs() {
+		if i := p.indexOf(id); i >= 0 {
+			rows = append(rows, int64(i))
+		}
+	}
+	if len(rows) == 0 {
+		rows = []int64{min(0, int64(len(p.all))-1)}
+	}
+	switch {
+	case p.history.NoHistory != "":
+		s.list.Empty = words.Sentence(p.history.NoHistory) + "\n" + words.T("Its rows are under Data.")
+	case p.loaded:
+		s.list.Empty = words.T("No snapshots yet. The first write to this table makes one.")
+	}
+	s.list.SetItems(p.all)
+	s.list.Mark(rows...)
+	s.timeline.show(p.history)
+	parts.SetVisible(s.pullNow, p.project.Connection != nil)
+	s.showAlert()
+	s.showSelected()
+}
+
+// showAlert points at the latest flagged write, unless the table has been put right since.
+func (s *snapshots) showAlert() {
+	p := s.page
+	i := slices.IndexFunc(p.history.Snapshots, func(it app.Snapshot) bool { return len(it.Flags) > 0 || it.Safety })
+	if i < 0 || p.all[i].Safety || p.indexOf(p.all[i].ParentID) < 0 {
+		s.alert.Clear()
+		return
+	}
+	flagged := p.all[i]
+	s.alert.Say(look.Warn, words.T("The write of %s looks out of line.", words.Time(flagged.CreatedAt))+" "+words.Sentence(flagged.Flags[0]),
+		parts.NewButton(words.T("Look into it"), nil, func() {
+			s.list.SelectRow(int64(i))
+			p.diff.showWrite(flagged.ID)
+		}))
+}
+
+func (s *snapshots) showSelected() {
+	var heading, facts, flags string
+	s.compare.Label = words.T("See what changed")
+	switch selected := s.selected(); len(selected) {
+	case 1:
+		it := selected[0]
+		heading = words.Facts(desk.Brief(it.SnapshotBrief), words.Term(it.Operation))
+		facts = words.Join(" ", expiry(it), s.whereabouts(it), change.Inexact(it.InexactColumns))
+		for _, hold := range it.Holds {
+			facts = words.Join("\n", facts, change.DescribeHold(hold))
+		}
+		if flags = words.Sentences(it.Flags...); flags == "" && len(it.Holds) == 0 {
+			facts = words.Join("\n", facts, words.T("Hold Shift and pick a second snapshot to compare the two."))
+		}
+	case 2:
+		s.compare.Label = words.T("Compare")
+		heading = words.T("From %s to %s", desk.Brief(selected[1].SnapshotBrief), desk.Brief(selected[0].SnapshotBrief))
+		facts = words.T("Δ Rows") + ": " + words.Delta(selected[0].Rows-selected[1].Rows)
+	}
+	s.heading.SetText(heading)
+	s.facts.SetText(facts)
+	s.flags.SetText(flags)
+	s.timeline.mark(s.selectedIDs())
+	parts.Update(s.actions()...)
+	s.page.UpdateMenu()
+}
+
+func (s *snapshots) whereabouts(it app.Snapshot) string {
+	switch p := s.page; {
+	case p.project.Connection == nil:
+		return ""
+	case p.indexOf(it.ID) >= len(p.history.Snapshots):
+		return words.T("It survives only as a copy on this computer.")
+	case it.OnDisk:
+		return words.T("It has a copy on this computer, so it opens offline.")
+	}
+	return words.T("It is only on the server; pull it to open it offline.")
+}
+
+func expiry(s app.Snapshot) string {
+	switch s.KeptBecause {
+	case "current":
+		return words.T("The current snapshot is always kept.")
+	case "held":
+		return words.T("Kept while it is held.")
+	case "after_hold":
+		return words.T("Kept because an earlier snapshot is held.")
+	case "safety":
+		return words.T("A safety snapshot, kept until it is released.")
+	case "retention":
+		return words.T("Kept until %s.", words.Moment(s.ExpiresAt))
+	case "after_cut":
+		return words.T("Past its retention, but kept while an older snapshot has to stay.")
+	case "":
+		if !s.ExpiresAt.IsZero() {
+			return words.T("Past its retention: the next cleanup removes it.")
+		}
+	}
+	return ""
+}
+
+func (s *snapshots) Content() fyne.CanvasObject      { return s.content }
+func (s *snapshots) Menu() (string, []*parts.Action) { return "", s.actions() }
+func (s *snapshots) Focus()                          { s.page.Desk.Focus(s.list.Grid) }
+func (s *snapshots) Close()                          {}

@@ -1,0 +1,89 @@
+package words
+
+import (
+	"strings"
+	"time"
+
+	"lookback/engines"
+)
+
+var portugueseMarks = strings.NewReplacer(",", "\u00a0", ".", ",")
+
+// Figure gives a number that is written in English the language's separators.
+func Figure(english string) string {
+	if portuguese.Load() {
+		return portugueseMarks.Replace(english)
+	}
+	return english
+}
+
+// Number writes a count.
+func Number[I int | int64](n I) string { return Figure(engines.Number(int64(n))) }
+
+// Delta writes a change in a count, with its sign.
+func Delta(n int64) string {
+	if n > 0 {
+		return "+" + Number(n)
+	}
+	return Number(n)
+}
+
+// Size writes a number of bytes.
+func Size(bytes int64) string { return Figure(engines.Size(bytes)) }
+
+const portugueseDate = "02/01/2006"
+
+func dateLayout() string {
+	if portuguese.Load() {
+		return portugueseDate
+	}
+	return time.DateOnly
+}
+
+// Date writes a local day.
+func Date(t time.Time) string { return t.Local().Format(dateLayout()) }
+
+// ParseDate reads a local day as Date writes it, or in ISO form.
+func ParseDate(text string) (time.Time, bool) {
+	for _, layout := range []string{dateLayout(), time.DateOnly} {
+		if day, err := time.ParseInLocation(layout, strings.TrimSpace(text), time.Local); err == nil {
+			return day, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// Time writes a local time for a list whose header names the zone.
+func Time(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	clock, now := t.Local().Format(time.TimeOnly), time.Now()
+	switch Date(t) {
+	case Date(now):
+		return T("today %s", clock)
+	case Date(now.AddDate(0, 0, -1)):
+		return T("yesterday %s", clock)
+	}
+	return Date(t) + " " + clock
+}
+
+// Moment writes a local time in full, with its zone.
+func Moment(t time.Time) string { return t.Local().Format(dateLayout() + " 15:04:05 MST") }
+
+// Zoned adds the local zone to the header of a column of times.
+func Zoned(title string) string { return title + " (" + time.Now().Format("MST") + ")" }
+
+// Age says how long ago something was.
+func Age(t time.Time) string {
+	switch age := time.Since(t); {
+	case age < time.Minute:
+		return T("just now")
+	case age < time.Hour:
+		return N(int(age.Minutes()), "%s minute ago", "%s minutes ago")
+	case age < 48*time.Hour:
+		return N(int(age.Hours()), "%s hour ago", "%s hours ago")
+	default:
+		return T("%s ago", Days(int(age.Hours()/24)))
+	}
+}
