@@ -75,7 +75,7 @@ func (a *App) link(project catalog.Project) (*link, error) {
 	if other := a.links[project.ID]; other != nil && other.connection == connection {
 		return other, engine.Close()
 	} else if other != nil {
-		go other.engine.Close() //nolint:errcheck // it waits for running queries, and nobody needs its answer
+		go other.engine.Close() // it waits for running queries
 	}
 	a.links[project.ID] = &link{engine: engine, connection: connection}
 	return a.links[project.ID], nil
@@ -90,7 +90,7 @@ func (a *App) unlink(project catalog.Project) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if old := a.links[project.ID]; old != nil {
-		go old.engine.Close() //nolint:errcheck // it waits for running queries, and nobody needs its answer
+		go old.engine.Close() // it waits for running queries
 		delete(a.links, project.ID)
 	}
 }

@@ -228,7 +228,7 @@ func TestATableWithNoHistoryIsListedWithTheReason(t *testing.T) {
 	list, err := l.Tables(t.Context(), "lake")
 	require.NoError(t, err)
 	require.Contains(t, list.Tables[0].NoHistory, "view")
-	require.Equal(t, new(int64(3)), list.Tables[1].Rows, list.Tables[1].Problem)
+	require.Equal(t, new(int64(3)), list.Tables[1].Rows, "%+v", list)
 	_, err = l.Snapshots(t.Context(), apptest.Ref("lake/recent"), 0)
 	apptest.RequireCode(t, engines.Unsupported, err, "view")
 	require.Equal(t, []string{"1"}, l.Rows("lake/recent", ""))

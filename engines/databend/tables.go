@@ -3,6 +3,7 @@ package databend
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,8 @@ func (e *Engine) list(ctx context.Context, name ...string) ([]listing, error) {
 		return nil, e.pool.Exec(ctx, "SHOW TABLES FROM "+database+" LIKE ''")
 	}
 	var listings []listing
-	for _, row := range result.Rows {
+	// Some builds list a view among the tables too.
+	for _, row := range slices.CompactFunc(result.Rows, func(a, b []engines.Cell) bool { return a[0] == b[0] }) {
 		table := listing{
 			Table: engines.Table{Name: row[0].Text, Incarnation: row[1].Text},
 			fuse:  row[2].Text == "FUSE", transient: row[3].Text != "", attached: row[4].Text != "", options: map[string]string{},
