@@ -42,8 +42,8 @@ lint:
 	"$(TOOLS)/python/bin/ruff" check .
 	"$(TOOLS)/python/bin/ruff" format --check .
 
-bench: cli
-	scripts/bench $(ARGS)
+bench:
+	go run ./scripts/bench $(ARGS)
 
 install:
 	scripts/install

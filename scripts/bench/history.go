@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"lookback/app"
+	"lookback/engines"
+	"lookback/engines/builtin"
+	"lookback/preview/duck"
+)
+
+// against measures a diff beside the baseline on the same two files.
+func (b *bench) against(work string, ours job, t table, from, to string, limit float64) {
+	results := b.measure(ours, b.baseline(t, from, to))
+	agree(work, counts(results[0].output), results[1].output)
+	report(work, results[0], "baseline", results[1], limit)
+}
+
+func (b *bench) diff(home string, t table, from string) job {
+	if len(t.key) == 0 {
+		return b.cli(home, "diff", "t", from, "--limit", "200", "--no-key")
+	}
+	return b.cli(home, "diff", "t", from, "--limit", "200")
+}
+
+func (b *bench) adjacent() {
+	b.against("Diff of adjacent snapshots", b.diff(b.history(), lineitem, "current~1"), lineitem, b.version(lastVersion-1), b.version(lastVersion), 1.0/15)
+}
+
+func (b *bench) across() {
+	b.against("Diff across 30 snapshots", b.diff(b.history(), lineitem, fmt.Sprint("current~", lastVersion)), lineitem, b.version(0), b.version(lastVersion), 1)
+}
+
+func (b *bench) comparison() job {
+	return b.cli(b.path("empty"), "compare", b.version(0), b.version(1), "--key", strings.Join(lineitem.key, ","), "--limit", "200")
+}
+
+func (b *bench) compare() {
+	b.against("Compare of two files", b.comparison(), lineitem, b.version(0), b.version(1), 1.25)
+}
+
+func (b *bench) datacompy() {
+	python := b.made("python", func(path string) {
+		once(job{args: []string{"python3", "-m", "pip", "install", "--quiet", "--target", path, "datacompy", "polars"}})
+	})
+	peer := job{
+		args: append([]string{"python3", filepath.Join("scripts", "bench", "with_datacompy.py"), b.version(0), b.version(1)}, lineitem.key...),
+		env:  []string{"PYTHONPATH=" + python},
+	}
+	results := b.measure(b.comparison(), peer)
+	agree("datacompy", counts(results[0].output), results[1].output)
+	report("Compare of two files", results[0], "datacompy", results[1], 1.0/3)
+	share := float64(results[0].memory) / float64(results[1].memory)
+	fmt.Printf("  memory: %.2f of datacompy's%s\n", share, verdict(share, 0.25))
+}
+
+// writeNext measures loading the second of two files, and returns the workspace that has both.
+func (b *bench) writeNext(work string, t table, first, second string, limit float64) string {
+	load, home := b.loadOnto(b.loaded(t, first), t, second)
+	results := b.measure(load, b.sql(copyTo(b.path("copy.parquet"), "FROM "+duck.ReadParquet(second))))
+	var loaded struct{ Rows int64 }
+	check(json.Unmarshal([]byte(results[0].output), &loaded))
+	agree(work, fmt.Sprint(loaded.Rows), results[1].output)
+	report(work, results[0], "COPY", results[1], limit)
+	return home
+}
+
+func (b *bench) write() {
+	b.writeNext("Writing the next snapshot", lineitem, b.version(0), b.version(1), 3)
+}
+
+func (b *bench) offsetIn(file string, offset int64) job {
+	return b.sql(fmt.Sprintf("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM %s LIMIT 200 OFFSET %d", duck.ReadParquet(file), offset))
+}
+
+func (b *bench) rows(share float64) int64 { return int64(share * 5_900_000 * b.scale) }
+
+func (b *bench) page() {
+	for _, offset := range []int64{0, b.rows(0.5), b.rows(1)} {
+		results := b.measure(b.cli(b.history(), "show", "t", "--limit", "200", "--offset", fmt.Sprint(offset)), b.offsetIn(b.version(lastVersion), offset))
+		var page struct{ Rows []any }
+		check(json.Unmarshal([]byte(results[0].output), &page))
+		agree("page", strconv.Itoa(len(page.Rows)), strconv.Itoa(strings.Count(results[1].output, "\n")))
+		report(fmt.Sprintf("Page at row %s", engines.Number(offset)), results[0], "OFFSET", results[1], 3)
+	}
+}
+
+// sorted runs inside this process, since an order lasts as long as the app or server that built it.
+func (b *bench) sorted() {
+	ctx := context.Background()
+	a := must(app.Open(ctx, app.Config{Home: b.history(), NewEngine: builtin.NewEngine}))
+	defer a.Close()
+	view := must(a.OpenView(ctx, app.ViewRequest{Table: app.TableRef{Project: app.LocalProject, Name: "t"}, Sort: []engines.Sort{{Column: "l_extendedprice"}}}))
+	defer view.Close()
+	var times []time.Duration
+	for run := range b.runs + 1 {
+		started := time.Now()
+		must(view.Page(ctx, b.rows(float64(run+1)/float64(b.runs+1)), 200))
+		times = append(times, time.Since(started))
+	}
+	report("Later pages of a sorted view, in a running process", result{time: median(times[1:])}, "OFFSET", b.measure(b.offsetIn(b.version(lastVersion), b.rows(0.5)))[0], 3)
+	fmt.Printf("  building its order: %s\n", result{time: times[0]})
+}
+
+func (b *bench) disk() {
+	var bytes int64
+	check(filepath.Walk(b.history(), func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			bytes += info.Size()
+		}
+		return err
+	}))
+	one := must(os.Stat(b.version(lastVersion))).Size()
+	ratio := float64(bytes) / float64(one)
+	fmt.Printf("Disk for 31 snapshots: %s | one copy: %s | %.2f times its size%s\n", engines.Size(bytes), engines.Size(one), ratio, verdict(ratio, 2))
+}
+
+// trace follows one row that changed, by its key, and the rows of one part, by a column that no file is ordered by.
+func (b *bench) trace() {
+	files := b.versions()
+	changed := strings.Fields(once(b.sql(fmt.Sprintf(`SELECT l_orderkey, l_linenumber, b.l_partkey FROM %s b JOIN %s a USING (l_orderkey, l_linenumber)
+		WHERE a.l_quantity <> b.l_quantity AND l_orderkey > %d ORDER BY ALL LIMIT 1`, duck.ReadParquet(files[14]), duck.ReadParquet(files[15]), b.rows(0.5)))).output)
+	copies := "read_parquet([" + duck.List(lastVersion, func(i int) string { return duck.Path(files[i+1]) }) + "])"
+	for _, filters := range [][]string{{"l_orderkey = " + changed[0], "l_linenumber = " + changed[1]}, {"l_partkey = " + changed[2]}} {
+		ours := b.cli(b.history(), "trace", "t")
+		for _, filter := range filters {
+			ours.args = append(ours.args, "--where", filter)
+		}
+		results := b.measure(ours, b.sql("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM "+copies+" WHERE "+strings.Join(filters, " AND ")))
+		var trace struct{ Events []struct{ Change string } }
+		check(json.Unmarshal([]byte(results[0].output), &trace))
+		living := 0
+		for _, event := range trace.Events {
+			living += map[string]int{"added": 1, "removed": -1}[event.Change]
+		}
+		agree("trace", strconv.Itoa(living), once(b.sql("SELECT count(*) FROM "+duck.ReadParquet(files[lastVersion])+" WHERE "+strings.Join(filters, " AND "))).output)
+		report("Row history where "+strings.Join(filters, " and "), results[0], "scan of 30 copies", results[1], 1.0/5)
+	}
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+
+	"lookback/preview/duck"
+)
+
+// shape is two versions of a table, other than the main workload.
+type shape struct {
+	name          string
+	table         table
+	first, second string
+}
+
+func (b *bench) shapes() {
+	v0 := "FROM " + duck.ReadParquet(b.version(0))
+	query := func(name, format string, args ...any) string {
+		return b.file(name, func() string { return fmt.Sprintf(format, args...) })
+	}
+	wide := table{key: []string{"id"}, columns: []string{"id"}}
+	values := duck.List(999, func(i int) string {
+		wide.columns = append(wide.columns, duck.Col(i))
+		return fmt.Sprintf("CAST(hash(id * 1000 + %d) %% 1000 AS INTEGER) AS c%[1]d", i)
+	})
+	wideFirst := query("wide0", "SELECT id, %s FROM range(%d) t(id)", values, b.rows(1)/60)
+	text := table{key: []string{"id"}, columns: []string{"id", "body"}}
+	textFirst := query("text0", "SELECT id, array_to_string([sha256(id || '.' || n) FOR n IN range(64)], ' ') AS body FROM range(%d) t(id)", b.rows(1)/30)
+
+	for _, s := range []shape{
+		{"appends only", lineitem, b.version(0), query("appended", "%s UNION ALL SELECT * REPLACE (l_linenumber + 8 AS l_linenumber) %[1]s WHERE hash(l_orderkey) %% 100 = 0", v0)},
+		{"every row changed", lineitem, b.version(0), query("rewritten", "SELECT * REPLACE (l_suppkey + 1 AS l_suppkey) %s", v0)},
+		{"1,000 columns", wide, wideFirst, query("wide1", "SELECT * REPLACE (c500 + CAST(id %% 100 = 0 AS INTEGER) AS c500) FROM %s", duck.ReadParquet(wideFirst))},
+		{"long text", text, textFirst, query("text1", "SELECT id, if(id %% 100 = 0, body || '!', body) AS body FROM %s", duck.ReadParquet(textFirst))},
+		{"no key", table{}, b.version(0), b.version(1)},
+	} {
+		home := b.writeNext("Write, "+s.name, s.table, s.first, s.second, 0)
+		diff := b.diff(home, s.table, "current~1")
+		b.against("Diff, "+s.name, diff, s.table, s.first, s.second, 0)
+
+		load, _ := b.loadOnto(b.loaded(s.table, s.first), s.table, s.second)
+		load.env, diff.env = []string{"LOOKBACK_THREADS=16"}, []string{"LOOKBACK_THREADS=16"}
+		peak := max(once(load).memory, once(diff).memory)
+		fmt.Printf("  peak of both with 16 threads: %d MB%s\n", peak/1e6, verdict(float64(peak), memoryTarget))
+	}
+}
+
+// tenfold repeats the main workload with ten times the rows: with ten times the changes, and with the same number.
+func (b *bench) tenfold() {
+	first := b.file("tenfold0", func() string {
+		return fmt.Sprintf("SELECT * EXCLUDE (n) REPLACE (l_orderkey + n * 100000000 AS l_orderkey) FROM %s, range(10) t(n)", duck.ReadParquet(b.version(0)))
+	})
+	measure := func(first, second string) (write, diff result) {
+		load, home := b.loadOnto(b.loaded(lineitem, first), lineitem, second)
+		return b.measure(load)[0], b.measure(b.diff(home, lineitem, "current~1"))[0]
+	}
+	smallWrite, smallDiff := measure(b.version(0), b.version(1))
+	write, diff := measure(first, b.file("tenfold1", func() string { return change(first, 1, 300) }))
+	report("Write, ten times the rows", write, "at one time", smallWrite, 13)
+	report("Diff, ten times the rows and the changes", diff, "at one time", smallDiff, 13)
+	_, diff = measure(first, b.file("tenfold2", func() string { return change(first, 1, 3000) }))
+	report("Diff, ten times the rows and the same changes", diff, "at one time", smallDiff, 2)
+}
