@@ -135,6 +135,9 @@ func (w *Window) open(page desk.Page, place app.TableRef) {
 	w.UpdateMenu()
 }
 
+// FocusPage is for desk.Shell.
+func (w *Window) FocusPage() { w.page.Focus() }
+
 // Reload is for desk.Shell.
 func (w *Window) Reload() {
 	w.tree.reload()

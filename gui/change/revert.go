@@ -45,10 +45,12 @@ func RevertOrRestore(d *desk.Desk, table app.TableRef, folder string, snapshot a
 		if reverting {
 			dialog.Confirm.Text, dialog.Confirm.Importance = words.T("Revert"), widget.DangerImportance
 			revert.load("")
+			d.Canvas.Focus(revert.typed.Entry)
 		} else {
 			dialog.Confirm.Text, dialog.Confirm.Importance = words.T("Restore"), widget.HighImportance
 			revert.slot.Drop()
 			dialog.Status.Clear()
+			d.Canvas.Focus(restore.name.Entry)
 		}
 		dialog.Update()
 		dialog.Refresh()

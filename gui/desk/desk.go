@@ -32,6 +32,7 @@ type Shell interface {
 	OpenProject(name string)
 	OpenTable(ref app.TableRef)
 	OpenPage(page Page)
+	FocusPage()
 	// Reload reads everything in sight again.
 	Reload()
 	// UpdateMenu is called when a page's actions may have come on or gone off.
@@ -64,7 +65,9 @@ func (d *Desk) Focus(control fyne.Focusable) {
 
 // Dialog makes a dialog in the window.
 func (d *Desk) Dialog(title string, width float32, body ...fyne.CanvasObject) *parts.Dialog {
-	return parts.NewDialog(d.Canvas, title, width, body...)
+	dialog := parts.NewDialog(d.Canvas, title, width, body...)
+	dialog.GiveBack = d.FocusPage
+	return dialog
 }
 
 // Problem says in a banner what went wrong, with a way to try again. No error clears the banner.

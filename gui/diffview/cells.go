@@ -70,7 +70,7 @@ func (v *View) layOut() {
 		case column.Changed > 0 || column.Status == app.ColumnRetyped || column.Ignored && !v.changedOnly.Checked:
 			add(i, before, words.T("before"))
 			add(i, after, words.T("after"))
-		case !v.changedOnly.Checked:
+		case !v.changedOnly.Checked || len(v.Diff.Key) == 0: // with no key, the whole row is the change
 			add(i, either, column.Type)
 		}
 	}

@@ -36,9 +36,12 @@ type Dialog struct {
 	// Ready says whether Confirm may be pressed. Nil means always. Call Update when its answer may have changed.
 	Ready   func() bool
 	OnClose func()
+	// GiveBack is called if closing leaves nothing with the keyboard.
+	GiveBack func()
 
 	canvas        fyne.Canvas
 	width         float32
+	first         fyne.Focusable
 	card, buttons *fyne.Container
 	busy, closed  bool
 }
@@ -79,6 +82,7 @@ func (d *Dialog) Open(focus fyne.Focusable) {
 	if focus == nil {
 		focus = d.Dismiss
 	}
+	d.first = focus
 	d.canvas.Focus(focus)
 }
 
@@ -115,8 +119,11 @@ func (d *Dialog) Close() {
 	overlays.Remove(d)
 	for _, overlay := range above {
 		if other, isDialog := overlay.(*Dialog); isDialog {
-			other.Open(nil)
+			other.Open(other.first)
 		}
+	}
+	if d.canvas.Focused() == nil && d.GiveBack != nil {
+		d.GiveBack()
 	}
 	if d.OnClose != nil {
 		d.OnClose()

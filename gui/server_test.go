@@ -1,0 +1,90 @@
+package gui_test
+
+import (
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"lookback/app"
+	"lookback/app/apptest"
+	"lookback/engines"
+	"lookback/engines/testserver"
+)
+
+// connected is a window on project prod, whose table stock has had two loads.
+func connected(t *testing.T) (*steward, *testserver.Database, *testserver.Proxy) {
+	db := testserver.New(t, testserver.Options{Engine: testserver.Databend})
+	db.Exec(t, "CREATE TABLE stock (id BIGINT, count BIGINT)", "INSERT INTO stock VALUES (1, 10), (2, 20)", "INSERT INTO stock VALUES (3, 30)")
+	proxy, s := db.Proxy(t), newSteward(t).start()
+	s.press("Connect to a server…")
+	s.write("prod")
+	s.keys(fyne.KeyTab)
+	s.enter("prod.example/sales")
+	s.sees("prod.example/sales", "Project name")
+	s.write(proxy.URL)
+	s.press("Test")
+	s.sees("It works")
+	s.press("Connect")
+	s.sees("stock|3|")
+	return s, db, proxy
+}
+
+func TestCheckpointAndRestoreAllOnAServer(t *testing.T) {
+	s, db, _ := connected(t)
+	s.press("Create Checkpoint")
+	s.enter("eve")
+	db.Exec(t, "DELETE FROM stock WHERE id > 1")
+	s.press("Checkpoints…")
+	s.press("Restore all…")
+	s.enter("prod")
+	s.sees("Reverted 1 table")
+	assert.Len(t, db.Read(t, "stock"), 3)
+}
+
+func TestPulledSnapshotsAreComparedOffline(t *testing.T) {
+	s, _, proxy := connected(t)
+	s.keys(fyne.KeyReturn)
+	s.shifted(fyne.KeyDown)
+	s.press("Pull")
+	s.stop()
+	proxy.SetDown(true)
+
+	s.start().sees("Offline: this is what was last seen")
+	s.press("See what changed")
+	assert.Equal(t, []string{"added|3|30"}, s.rows())
+	assert.Contains(t, s.export("diff.csv"), "30")
+	s.menu("Copies on this computer…")
+	assert.Len(t, s.rows(), 2)
+}
+
+func TestAHangingServerNeverFreezesTheWindow(t *testing.T) {
+	s, _, proxy := connected(t)
+	s.Write("notes", "text", "still here")
+	proxy.Intercept(func(int, string) testserver.Action { return testserver.Hang })
+	s.shell.OpenTable(apptest.Ref("prod/stock"))
+	s.await("|3|+1|")
+	s.await("Reading the history of stock")
+	s.press("Cancel")
+	s.sees("Stopped before it finished", "|3|+1|")
+
+	s.shell.OpenTable(apptest.Ref("prod/stock"))
+	s.shell.OpenTable(apptest.Ref("notes"))
+	s.ctrl(fyne.Key2)
+	s.sees("1|still here")
+}
+
+func TestAPasswordThatIsNotKeptIsAskedFor(t *testing.T) {
+	db := testserver.New(t, testserver.Options{Engine: testserver.Databend, Password: "open sesame"})
+	db.Exec(t, "CREATE TABLE stock (id BIGINT)")
+	s := newSteward(t)
+	_, err := apptest.New(t, apptest.At(s.Home())).AddProject(t.Context(),
+		app.ProjectRequest{Name: "prod", Connection: &engines.Connection{URL: db.URL}, Password: new("open sesame")})
+	require.NoError(t, err)
+	s.start().shell.OpenProject("prod")
+	s.await("Password for prod")
+	s.enter("open sesame")
+	s.sees("stock")
+	assert.NotContains(t, s.screen(), "Offline")
+}
