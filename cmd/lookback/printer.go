@@ -89,17 +89,19 @@ func (p *printer) line(spans ...span) {
 	p.raw([]byte(strings.TrimRight(line.String(), " ") + "\n"))
 }
 
-// printable spells out control characters, and those that would reorder the text around them.
+// drivesTerminal is true of control characters, and of those that would reorder the text around them.
+func drivesTerminal(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// printable spells out the characters that would drive a terminal.
 func printable(text string) string {
-	unsafe := func(r rune) bool {
-		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-	}
-	if !strings.ContainsFunc(text, unsafe) {
+	if !strings.ContainsFunc(text, drivesTerminal) {
 		return text
 	}
 	var safe strings.Builder
 	for _, r := range text {
-		if unsafe(r) {
+		if drivesTerminal(r) {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -51,7 +53,23 @@ func encodeJSON(value any) ([]byte, error) {
 	encoder := json.NewEncoder(&object)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return bytes.TrimSpace(object.Bytes()), err
+	return escapeForTerminals(bytes.TrimSpace(object.Bytes())), err
+}
+
+// escapeForTerminals escapes the characters that JSON allows in a string and that a terminal would act on.
+func escapeForTerminals(object []byte) []byte {
+	if !bytes.ContainsFunc(object, drivesTerminal) {
+		return object
+	}
+	var safe []byte
+	for _, r := range string(object) {
+		if drivesTerminal(r) {
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	return safe
 }
 
 func errorJSON(err error) []byte {
