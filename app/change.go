@@ -51,6 +51,8 @@ type mutation struct {
 	noOp string
 	// rows is how many rows the table has afterwards.
 	rows int64
+	// fingerprint identifies a change to some rows, on an engine that cannot mark its own snapshots.
+	fingerprint func(context.Context) (string, error)
 	// done says what happened, once it has.
 	done     string
 	describe func(context.Context, *Plan) error
@@ -161,6 +163,11 @@ func (c *changing) run(ctx context.Context, request ChangeRequest, prepare prepa
 	if c.result.CurrentSnapshotID = c.before.ID; m.noOp != "" {
 		c.op.noOp, c.result.NoOp, c.result.Message = true, true, m.noOp
 		return nil
+	}
+	if m.fingerprint != nil && !c.stored() {
+		if c.op.Fingerprint, err = m.fingerprint(ctx); err != nil {
+			return err
+		}
 	}
 	safety := c.safetyHold(c.before.Snapshot, c.op.Token[:4])
 	c.op.Table, c.op.Rows, c.op.Hold = c.record, m.rows, &safety

@@ -118,3 +118,26 @@ func TestACleanupCutAtAnyStatementKeepsWhatIsHeld(t *testing.T) {
 	_, err := l.Show(t.Context(), app.ViewRequest{Table: lakeSales, Snapshot: s[0]}, 0, 1)
 	apptest.RequireCode(t, engines.SnapshotExpired, err)
 }
+
+func TestAMendCutAtItsCommitIsKnownByItsFingerprint(t *testing.T) {
+	l := newLake(t, databend)
+	s := l.fill("sales", firstRows, []string{"1|tee", "2|melk"})
+	cutAtCommit := func(action testserver.Action, id string) {
+		l.proxy.On("COMMIT", action, l.proxy.Isolate)
+		_, err := l.RestoreRows(t.Context(), app.RestoreRowsRequest{ChangeRequest: confirmed(lakeSales), Snapshot: s[0], Filters: where("id = " + id)})
+		apptest.RequireCode(t, engines.OutcomeUnknown, err)
+		l.proxy.SetDown(false)
+		l.Advance(time.Minute)
+	}
+
+	cutAtCommit(testserver.CutAfter, "1")
+	require.Equal(t, s[1], l.History("lake/sales").UndoSnapshotID)
+	require.Equal(t, app.OutcomeSucceeded, l.Log()[0].Outcome)
+
+	// Somebody else's write of the same size is not taken for ours, and nothing is guessed.
+	cutAtCommit(testserver.CutBefore, "2")
+	l.replace("sales", "1|tea", "2|oat milk")
+	require.Equal(t, app.OutcomeUnknown, l.Log()[0].Outcome)
+	require.Contains(t, notices(t, l.Workspace)[0].Message, "can no longer be told")
+	require.Equal(t, app.StatusCleaned, mustClean(t, l.Workspace, "lake").Tables[0].Status)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"lookback/catalog"
@@ -70,8 +71,7 @@ func (s *session) settleLocked(ctx context.Context, name string) error {
 	}
 	for _, intent := range intents {
 		found, err := s.investigate(ctx, intent)
-		if err != nil || s.offline != nil || found.outcome == catalog.Unknown ||
-			found.outcome == catalog.Failed && s.remote() && intent.Entry.Action != ActionRestore && s.now().Sub(intent.Entry.Time) < serverGrace {
+		if err != nil || s.offline != nil || s.mayStillHappen(intent, found) {
 			continue
 		}
 		if err := s.recordFinding(ctx, intent.Entry, found); err != nil {
@@ -87,6 +87,11 @@ func (s *session) settleLocked(ctx context.Context, name string) error {
 		}
 		return nil
 	})
+}
+
+// mayStillHappen is whether it is too soon to say that a change which the server does not show never happened.
+func (s *session) mayStillHappen(intent catalog.Intent, found finding) bool {
+	return found.outcome == catalog.Failed && s.remote() && intent.Entry.Action != ActionRestore && s.now().Sub(intent.Entry.Time) < serverGrace
 }
 
 // finding is what an engine's history shows of an operation.
@@ -105,13 +110,21 @@ func happenedIf(happened bool) finding {
 	return finding{outcome: catalog.Failed, detail: engines.Say("It was interrupted, and the engine shows that it had not taken effect.")}
 }
 
+// undecidable is an operation that the engine's history can no longer tell of. Its outcome stays unknown for good.
+func undecidable() finding {
+	return finding{outcome: catalog.Unknown, detail: engines.Say("It was interrupted, and the engine's history cannot tell whether it took effect.")}
+}
+
 func (s *session) recordFinding(ctx context.Context, entry catalog.AuditEntry, found finding) error {
 	entry.Outcome, entry.Detail, entry.ResultSnapshotID, entry.FinishedAt = found.outcome, found.detail, found.result, s.now()
 	return s.catalog.Update(ctx, func(tx *catalog.Tx) error {
 		if found.record != nil {
 			found.record(tx)
 		}
-		tx.Audit(&entry)
+		if tx.Audit(&entry); entry.Outcome == catalog.Unknown {
+			s.notify(tx, NoticeOutcomeUnknown, TableRef{}, strconv.FormatUint(entry.ID, 10),
+				engines.Say("The outcome of a change to table %s (%s) can no longer be told from its history. Look at the table's rows.", entry.Table, entry.Action))
+		}
 		return nil
 	})
 }
@@ -121,14 +134,16 @@ func (s *session) investigate(ctx context.Context, intent catalog.Intent) (findi
 		return s.investigateRestore(ctx, intent)
 	}
 	t, err := s.openTable(ctx, intent.Table.Name)
-	if err != nil {
+	if engines.Is(err, engines.NotFound) {
+		return undecidable(), nil
+	} else if err != nil {
 		return finding{}, err
 	}
 	if intent.Entry.Action == ActionRecreate {
 		return happenedIf(t.record.History != intent.Table.History), nil
 	}
 	if t.record.History != intent.Table.History || t.record.Gone {
-		return finding{outcome: catalog.Unknown}, nil // the history that could tell is gone
+		return undecidable(), nil
 	}
 	switch intent.Entry.Action {
 	case ActionHold, ActionRelease:
@@ -148,7 +163,7 @@ func (s *session) investigateRestore(ctx context.Context, intent catalog.Intent)
 	}
 	rows, err := s.engine.Count(ctx, engines.Ref{Table: made.Name}, nil)
 	if err != nil || rows != intent.Rows {
-		return finding{outcome: catalog.Unknown}, err // it may be somebody else's table
+		return undecidable(), err // it may be somebody else's table
 	}
 	found := happenedIf(true)
 	found.record = func(tx *catalog.Tx) {
@@ -193,78 +208,4 @@ func (t *table) investigateCleanup(ctx context.Context, intent catalog.Intent) (
 		return finding{outcome: catalog.Failed, detail: engines.Say("It was interrupted, and some of the snapshots that were due are still there.")}, err
 	}
 	return happenedIf(true), err
-}
-
-// investigateChange looks for the result of a change in place, and verifies it as the change itself would have.
-func (t *table) investigateChange(ctx context.Context, intent catalog.Intent) (finding, error) {
-	history, err := t.history(ctx, 0)
-	if err != nil {
-		return finding{}, err
-	}
-	result, err := t.findResult(ctx, intent, history)
-	switch {
-	case err != nil:
-		return finding{}, err
-	case result == "" && t.stored():
-		_ = t.engine.Unpin(ctx, t.record.Physical, intent.Hold.Name) // it may never have been pinned
-		return happenedIf(false), nil
-	case result == "" && t.currentID() == intent.Entry.SafetySnapshotID:
-		return happenedIf(false), nil
-	case result == "" && t.wroteOnFrom(intent, history):
-		return happenedIf(false), nil
-	case result == "":
-		return finding{outcome: catalog.Unknown}, nil
-	}
-	found := happenedIf(true)
-	found.result, found.record = result, func(tx *catalog.Tx) {
-		tx.PutHold(t.project.Name, t.record.Name, *intent.Hold)
-		t.recordChanged(tx, intent.Entry, result)
-	}
-	return found, nil
-}
-
-// wroteOnFrom is whether the table went on from where it was, by writes none of which can be the interrupted change.
-func (t *table) wroteOnFrom(intent catalog.Intent, history []engines.Snapshot) bool {
-	line := lineage(history)
-	i := slices.IndexFunc(line, func(s engines.Snapshot) bool { return s.ID == intent.Entry.SafetySnapshotID })
-	isRevert := intent.Entry.Action == ActionRevert || intent.Entry.Action == ActionUndo
-	// A revert would have been found by its rows. A mend leaves only its size to go by.
-	return i >= 0 && (t.info.Abilities.RevertMovesPointer ||
-		!slices.ContainsFunc(line[:i], func(s engines.Snapshot) bool { return s.Rows == intent.Rows && !isRevert }))
-}
-
-func (t *table) findResult(ctx context.Context, intent catalog.Intent, history []engines.Snapshot) (string, error) {
-	if i := slices.IndexFunc(history, func(s engines.Snapshot) bool { return s.Token == intent.Token }); i >= 0 {
-		return history[i].ID, nil
-	}
-	before, targetID := intent.Entry.SafetySnapshotID, intent.Entry.SnapshotID
-	line := lineage(history)
-	since := slices.IndexFunc(line, func(s engines.Snapshot) bool { return s.ID == before })
-	target, targetListed := byID(history)[targetID]
-	if t.stored() || !targetListed || intent.Entry.Action != ActionRevert && intent.Entry.Action != ActionUndo {
-		return "", nil
-	}
-	r, err := t.beginReading()
-	if err != nil {
-		return "", err
-	}
-	defer r.Close()
-	candidates := line[:max(since, 0)]
-	if t.info.Abilities.RevertMovesPointer {
-		// The table went to the target if that is on its line, and where it was before is not between the two.
-		reached := slices.IndexFunc(line, func(s engines.Snapshot) bool { return s.ID == targetID })
-		if candidates = nil; reached >= 0 && (since < 0 || since > reached) {
-			candidates = line[reached : reached+1]
-		}
-	}
-	for _, candidate := range slices.Backward(candidates) {
-		if candidate.Rows != target.Rows {
-			continue
-		}
-		err := r.verifySame(AllowLargeTransfers(ctx), snapshot{Snapshot: target, listed: true}, snapshot{Snapshot: candidate, listed: true})
-		if !errors.As(err, &mismatchError{}) {
-			return candidate.ID, err
-		}
-	}
-	return "", nil
 }

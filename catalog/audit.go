@@ -46,7 +46,7 @@ type AuditEntry struct {
 	NewTable  string `json:"new_table,omitempty"`
 	ErrorCode string `json:"error_code,omitempty"`
 	Detail    string `json:"detail,omitempty"`
-	// FinishedAt is when the outcome became known.
+	// FinishedAt is when the outcome became known, or it became clear that it never would.
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 }
 
@@ -58,6 +58,8 @@ type Intent struct {
 	Token string `json:"token"`
 	// Rows is how many rows the table should have afterwards.
 	Rows int64 `json:"rows,omitempty"`
+	// Fingerprint identifies the change to a table's rows that a mend makes.
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// Cut is where a cleanup cuts.
 	Cut time.Time `json:"cut,omitzero"`
 	// Hold is the hold being made or released.
@@ -97,7 +99,7 @@ func (tx *Tx) Audit(entry *AuditEntry) {
 	put(tx, auditBucket, key(ordinal(head.Records)), link{Entry: data, Hash: head.Hash})
 	put(tx, operationBucket, key(ordinal(entry.ID)), head.Records)
 	put(tx, metaBucket, key("audit"), head)
-	if entry.Outcome != Unknown {
+	if entry.Outcome != Unknown || !entry.FinishedAt.IsZero() {
 		remove(tx, unsettledBucket, key(ordinal(entry.ID)))
 	}
 	tx.Touch()

@@ -94,3 +94,15 @@ func (w *Work) Keep(ctx context.Context, rows Relation) (Relation, error) {
 	table, err := w.Table(ctx, rows.SQL)
 	return Relation{Columns: rows.Columns, SQL: "SELECT * FROM " + table}, err
 }
+
+// Fingerprint is the same for changes that take out the same rows and put in the same rows, net.
+func (w *Work) Fingerprint(ctx context.Context, out, in Relation) (string, error) {
+	digest := Digest(Exact(in.Columns))
+	sums, err := w.Cells(ctx, fmt.Sprintf(`
+		SELECT concat(sum(side * CAST(digest >> 64 AS HUGEINT)), '/', sum(side * CAST(digest & 18446744073709551615::UHUGEINT AS HUGEINT)))
+		FROM (SELECT -1 AS side, %[1]s AS digest FROM (%[2]s) UNION ALL SELECT 1, %[1]s FROM (%[3]s))`, digest, out.SQL, in.SQL))
+	if err != nil {
+		return "", err
+	}
+	return sums[0][0].Text, nil
+}
