@@ -3,6 +3,7 @@ package calls
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -80,7 +81,7 @@ func (op *Operation) check(arguments Arguments) ([]byte, error) {
 	var result huma.ValidateResult
 	huma.Validate(inlineRegistry{}, op.Arguments, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, fields, &result)
 	if len(result.Errors) > 0 {
-		detail := result.Errors[0].(*huma.ErrorDetail)
+		detail, _ := errors.AsType[*huma.ErrorDetail](result.Errors[0])
 		return nil, engines.Errorf(engines.BadInput, "the field %q is not valid (%s); correct it", detail.Location, detail.Message)
 	}
 	for name, field := range op.Arguments.Properties {

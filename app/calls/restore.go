@@ -104,7 +104,7 @@ func restoreProject(ctx context.Context, a *app.App, in struct {
 			TableStatus: app.TableStatus{Name: table.Name, SnapshotID: table.SnapshotID}, CurrentSnapshotID: table.CurrentSnapshotID,
 		})
 	}
-	if !in.DryRun {
+	if !in.DryRun && ctx.Err() == nil {
 		ctx = context.WithoutCancel(ctx) // a caller that goes away must not leave half a project restored
 	}
 	return a.RestoreAll(ctx, request)

@@ -47,10 +47,12 @@ func (s *Service) Call(ctx context.Context, op *Operation, arguments Arguments) 
 	if op.Effect == Reads {
 		turn = s.reads
 	}
-	if err := turn.enter(ctx); err != nil {
+	// A change whose caller left before its turn goes on all the same, for app to refuse it and audit that.
+	if err := turn.enter(ctx); err == nil {
+		defer turn.leave()
+	} else if op.Effect == Reads || ctx.Err() == nil {
 		return Refusal(err)
 	}
-	defer turn.leave()
 	return NewReply(op.run(ctx, s.app, checked))
 }
 

@@ -26,13 +26,12 @@ func fit(data []byte, paged string, limit int) ([]byte, error) {
 	if len(data) <= limit {
 		return data, nil
 	}
-	c := &cutter{limit: limit, lengths: map[string]int{}}
+	c := &cutter{limit: limit, paged: paged, lengths: map[string]int{}}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	if err := decoder.Decode(&c.reply); err != nil {
 		return nil, err
 	}
-	c.paged = paged
 	c.shortenList(paged, 1)
 	if !c.fits() {
 		shortenTexts(c.reply, &c.cutTexts)

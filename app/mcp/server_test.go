@@ -114,8 +114,8 @@ func TestARevertOutlivesItsClient(t *testing.T) {
 	<-pause.Reached
 	require.NoError(t, s.input.Close())
 	select {
-	case <-s.ended:
-		t.Fatal("the server ended in the middle of a revert")
+	case err := <-s.ended:
+		t.Fatal("the server ended in the middle of a revert:", err)
 	case <-time.After(100 * time.Millisecond):
 	}
 	pause.Resume()

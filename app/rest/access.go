@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"context"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -37,7 +38,8 @@ func (h *handler) authenticate(e *exchange) (token app.Token, found bool) {
 	refusal := engines.Errorf(engines.AccessDenied, "this route needs a token; make one with lookback token create, and send it as Authorization: Bearer TOKEN")
 	if strings.EqualFold(scheme, "Bearer") {
 		var err error
-		if token, found, err = h.app.Authenticate(e.request.Context(), strings.TrimSpace(secret)); err != nil {
+		// A client that has already gone is still named, for the audit log.
+		if token, found, err = h.app.Authenticate(context.WithoutCancel(e.request.Context()), strings.TrimSpace(secret)); err != nil {
 			e.reply(calls.Refusal(err))
 			return token, false
 		}

@@ -41,17 +41,21 @@ func TestARevertOutlivesItsClient(t *testing.T) {
 }
 
 func TestARevertThatWasWaitingIsNotBegunAndIsAudited(t *testing.T) {
-	s := newWorkspace(t).start(Config{})
-	first := s.begin(t.Context(), sales+"/restore", revertBody)
-	<-s.pause.Reached
-	ctx, disconnect := context.WithTimeout(t.Context(), time.Second)
-	defer disconnect()
-	require.Error(t, (<-s.begin(ctx, sales+"/restore", revertBody)).err)
-	s.awaitLog(`"status":499`)
-	s.pause.Resume()
-	(<-first).is(t, 200)
-	s.requireRevertedAndAudited("Sales")
-	require.Equal(t, []any{app.OutcomeRefused, "cancelled"}, []any{s.Log()[0].Outcome, s.Log()[0].ErrorCode})
+	for waitingFor, changes := range map[string]int{"its turn": 1, "the table": 2} {
+		t.Run(waitingFor, func(t *testing.T) {
+			s := newWorkspace(t).start(Config{Limits: calls.Limits{Reads: 1, Changes: changes, Waiting: 1, Wait: time.Minute}})
+			first := s.begin(t.Context(), sales+"/restore", revertBody)
+			<-s.pause.Reached
+			ctx, disconnect := context.WithTimeout(t.Context(), time.Second)
+			defer disconnect()
+			require.Error(t, (<-s.begin(ctx, sales+"/restore", revertBody)).err)
+			s.awaitLog(`"status":499`)
+			s.pause.Resume()
+			(<-first).is(t, 200)
+			s.requireRevertedAndAudited("Sales")
+			require.Equal(t, []any{app.OutcomeRefused, "cancelled"}, []any{s.Log()[0].Outcome, s.Log()[0].ErrorCode})
+		})
+	}
 }
 
 func TestRestoreAllOutlivesItsClient(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -122,7 +123,7 @@ func overREST(t *testing.T, w *apptest.Workspace) caller {
 	require.NoError(t, err)
 	document := decoded[struct {
 		Paths map[string]map[string]struct {
-			Responses map[int]struct {
+			Responses map[string]struct {
 				Content map[string]struct{ Schema object }
 			}
 		}
@@ -134,7 +135,7 @@ func overREST(t *testing.T, w *apptest.Workspace) caller {
 		path, body := placeArguments(t, method, route, maps.Clone(arguments))
 		data, status, err := client.send(method, path, body)
 		require.NoError(t, err)
-		schema := document.Paths[route][strings.ToLower(method)].Responses[status].Content["application/json"].Schema
+		schema := document.Paths[route][strings.ToLower(method)].Responses[strconv.Itoa(status)].Content["application/json"].Schema
 		require.NotEmpty(t, schema, "status %d is not described", status)
 		requireFits(t, object{"allOf": []any{schema}, "$defs": document.Components.Schemas}, data)
 		return newReply(t, data, status)

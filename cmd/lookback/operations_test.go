@@ -53,9 +53,7 @@ func (s *scene) lookAround() {
 		require.Equal(t, []any{s.bad, 1, id, offset == 0}, []any{page.CurrentSnapshotID, len(page.Snapshots), page.Snapshots[0].ID, page.More})
 	}
 	require.Contains(t, string(s.onSales("read_snapshot", object{"where": []string{"id > 1"}, "sort": []string{"id:desc"}}).data), `"rows":[["3",null],["2","20"]]`)
-	require.Equal(t, s.good, *succeeded[struct {
-		Previous *string `json:"previous_snapshot_id"`
-	}](s, s.onSales("bisect_snapshots", object{"where": []string{"amount < 0"}})).Previous)
+	require.Equal(t, s.good, succeeded[app.Bisection](s, s.onSales("bisect_snapshots", object{"where": []string{"amount < 0"}})).PreviousSnapshotID)
 	require.Nil(t, succeeded[app.Bisection](s, s.onSales("bisect_snapshots", object{"where": []string{"amount > 99"}})).SnapshotID)
 
 	for name, same := range map[string]struct {
@@ -139,7 +137,7 @@ func (s *scene) readTheLog() {
 
 	_, err := s.Load(t.Context(), app.LoadRequest{Table: apptest.Ref("shop/Sales"), Path: apptest.File(t, "id", "7"), Recreate: true, Confirm: "Sales"})
 	require.NoError(t, err)
-	require.Contains(t, string(s.call("list_notices", object{}).data), app.NoticeHoldLost)
+	require.Contains(t, string(s.call("list_notices", object{}).data), app.NoticeTableReplaced)
 }
 
 func TestBadArgumentsChangeNothing(t *testing.T) {
