@@ -127,6 +127,9 @@ func Read[T any](ctx context.Context, c *Catalog, read func(*Tx) T) (value T, er
 }
 
 func (c *Catalog) locked(ctx context.Context, do func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err // the select below would choose at random
+	}
 	select {
 	case c.turn <- struct{}{}:
 		defer func() { <-c.turn }()

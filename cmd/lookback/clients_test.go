@@ -28,16 +28,16 @@ const callerName = "pipeline"
 
 type object = map[string]any
 
-// reply is the answer to a call, by any way in.
-type reply struct {
+// answer is what a call gave, by any way in.
+type answer struct {
 	calls.Failure
 	data []byte
 	// status is 0 except over REST.
 	status int
 }
 
-func newReply(t testing.TB, data []byte, status int) reply {
-	r := reply{data: data, status: status}
+func newAnswer(t testing.TB, data []byte, status int) answer {
+	r := answer{data: data, status: status}
 	require.NoError(t, json.Unmarshal(data, &r.Failure), string(data))
 	return r
 }
@@ -61,7 +61,7 @@ func requireFits(t testing.TB, schema any, data []byte) {
 }
 
 // caller calls an operation by its name.
-type caller func(name string, arguments object) reply
+type caller func(name string, arguments object) answer
 
 // servedProgram is `lookback serve`, running on a free loopback port until the test ends.
 type servedProgram struct {
@@ -130,7 +130,7 @@ func overREST(t *testing.T, w *apptest.Workspace) caller {
 		Components struct{ Schemas object }
 	}](t, bytes.ReplaceAll(data, []byte("#/components/schemas/"), []byte("#/$defs/")))
 	operations := calls.Operations()
-	return func(name string, arguments object) reply {
+	return func(name string, arguments object) answer {
 		method, route, _ := strings.Cut(operations[slices.IndexFunc(operations, func(op *calls.Operation) bool { return op.Name == name })].Route, " ")
 		path, body := placeArguments(t, method, route, maps.Clone(arguments))
 		data, status, err := client.send(method, path, body)
@@ -138,7 +138,7 @@ func overREST(t *testing.T, w *apptest.Workspace) caller {
 		schema := document.Paths[route][strings.ToLower(method)].Responses[strconv.Itoa(status)].Content["application/json"].Schema
 		require.NotEmpty(t, schema, "status %d is not described", status)
 		requireFits(t, object{"allOf": []any{schema}, "$defs": document.Components.Schemas}, data)
-		return newReply(t, data, status)
+		return newAnswer(t, data, status)
 	}
 }
 
@@ -175,10 +175,10 @@ func startMCP(t *testing.T, command *exec.Cmd) (*sdk.ClientSession, map[string]*
 // overMCP calls the real program through the SDK's client, and checks each call against its tool's schemas.
 func overMCP(t *testing.T, w *apptest.Workspace) caller {
 	session, tools := startMCP(t, exec.Command("lookback", "mcp", "--home", w.Home()))
-	return func(name string, arguments object) reply {
+	return func(name string, arguments object) answer {
 		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: name, Arguments: arguments})
 		require.NoError(t, err)
-		r := newReply(t, encoded(t, result.StructuredContent), 0)
+		r := newAnswer(t, encoded(t, result.StructuredContent), 0)
 		require.JSONEq(t, string(r.data), result.Content[0].(*sdk.TextContent).Text)
 		require.Equal(t, r.Error.Code != "", result.IsError)
 		if requireFits(t, tools[name].OutputSchema, r.data); !result.IsError {

@@ -27,7 +27,7 @@ func onEachTransport(t *testing.T, test func(*scene)) {
 func TestEveryOperation(t *testing.T) {
 	onEachTransport(t, func(s *scene) {
 		called, call := map[string]bool{}, s.call
-		s.call = func(name string, arguments object) reply {
+		s.call = func(name string, arguments object) answer {
 			called[name] = true
 			return call(name, arguments)
 		}
@@ -143,7 +143,7 @@ func (s *scene) readTheLog() {
 func TestBadArgumentsChangeNothing(t *testing.T) {
 	onEachTransport(t, func(s *scene) {
 		entries := len(s.Log())
-		refuses := func(r reply, says string) {
+		refuses := func(r answer, says string) {
 			s.t.Helper()
 			require.Equal(s.t, engines.BadInput, r.Error.Code, "%.300s", r.data)
 			require.Contains(s.t, r.Error.Message, says)

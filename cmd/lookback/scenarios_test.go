@@ -37,25 +37,25 @@ func (s *scene) spoil(table string) (good, bad string) {
 	return s.Write(s.project+"/"+table, "id,amount", "1,10", "2,20"), s.Write(s.project+"/"+table, "id,amount", "1,-1", "2,20", "3,")
 }
 
-func (s *scene) onProject(name string, arguments object) reply {
+func (s *scene) onProject(name string, arguments object) answer {
 	all := object{"project": s.project}
 	maps.Copy(all, arguments)
 	return s.call(name, all)
 }
 
-func (s *scene) onSales(name string, arguments object) reply {
+func (s *scene) onSales(name string, arguments object) answer {
 	all := object{"table": "Sales"}
 	maps.Copy(all, arguments)
 	return s.onProject(name, all)
 }
 
-func succeeded[T any](s *scene, r reply) T {
+func succeeded[T any](s *scene, r answer) T {
 	s.t.Helper()
 	require.Empty(s.t, r.Error, string(r.data))
 	return decoded[T](s.t, r.data)
 }
 
-func (s *scene) requireRefused(r reply, code engines.Code, status int) {
+func (s *scene) requireRefused(r answer, code engines.Code, status int) {
 	s.t.Helper()
 	require.Equal(s.t, code, r.Error.Code, string(r.data))
 	if s.via == "rest" {
@@ -187,12 +187,12 @@ func inProcess(t *testing.T, w *apptest.Workspace) caller {
 		}
 		return restored, err
 	}
-	return func(name string, arguments object) reply {
+	return func(name string, arguments object) answer {
 		text := func(field string) string {
 			value, _ := arguments[field].(string)
 			return value
 		}
-		return newReply(t, calls.NewReply(do(name, text, arguments["dry_run"] == true)).JSON, 0)
+		return newAnswer(t, calls.NewReply(do(name, text, arguments["dry_run"] == true)).JSON, 0)
 	}
 }
 
