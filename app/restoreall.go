@@ -59,7 +59,7 @@ func (a *App) RestoreAll(ctx context.Context, request RestoreAllRequest) (Restor
 		return result, err
 	}
 	for i, t := range tables {
-		engines.Report(ctx, engines.Say("Restoring tables"), int64(i), int64(len(tables)))
+		engines.Report(ctx, engines.Say("Going through the tables"), int64(i), int64(len(tables)))
 		result.Tables = append(result.Tables, t.restoreToHold(ctx, request))
 	}
 	return result, failures(result.Tables, func(t RestoredTable) TableStatus { return t.TableStatus })

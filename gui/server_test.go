@@ -35,6 +35,8 @@ func TestCheckpointAndRestoreAllOnAServer(t *testing.T) {
 	s, db, _ := connected(t)
 	s.press("Create Checkpoint")
 	s.enter("eve")
+	s.press("Pull copies")
+	s.sees("1 snapshot is now on this computer")
 	db.Exec(t, "DELETE FROM stock WHERE id > 1")
 	s.press("Checkpoints…")
 	s.press("Restore all…")

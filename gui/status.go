@@ -36,7 +36,7 @@ func newStatusBar(d *desk.Desk) *statusBar {
 	s := &statusBar{Desk: d, text: parts.Hint("").Clipped(), bar: &widget.ProgressBar{Max: 1, TextFormatter: func() string { return "" }}}
 	s.notices = parts.NewButton(words.T("No notices"), theme.InfoIcon(), func() { audit.ShowNotices(d) }).Quiet()
 	cancel := parts.NewButton(words.T("Cancel"), theme.CancelIcon(), func() { s.shown.Cancel() }).Quiet()
-	s.work = container.NewBorder(nil, nil, parts.Row(cancel, parts.Sized(140, 0, s.bar)), nil, s.text)
+	s.work = container.NewBorder(nil, nil, parts.Row(cancel, container.NewCenter(container.NewGridWrap(fyne.NewSize(140, 8), s.bar))), nil, s.text)
 	s.work.Hide()
 	s.content = parts.Lines(widget.NewSeparator(), parts.NewPanel(theme.ColorNameHeaderBackground, parts.Pad(1, 4, parts.Spread(s.work, s.notices))))
 	d.Tasks.OnChange = s.showWork

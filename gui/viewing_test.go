@@ -125,9 +125,7 @@ func TestDroppedFilesAreComparedOrPreviewed(t *testing.T) {
 	s.shell.Drop(january)
 	s.settle()
 	s.sees("007|Pão|1234.50", "automatic: semicolon", "automatic: windows-1252")
-	s.write("preços")
-	s.settle()
-	s.keys(fyne.KeyReturn)
+	s.enter("preços")
 	assert.Equal(t, []string{"007|Pão|1234.50", "008|Chá|2.10"}, s.Rows("preços", ""))
 }
 

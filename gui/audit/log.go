@@ -3,6 +3,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -21,6 +22,9 @@ import (
 
 // pageEntries is how many more entries are read each time that older ones are asked for.
 const pageEntries = 2000
+
+// anyRevert stands, in a filter, for every action that app.GoesBack.
+const anyRevert = "*revert"
 
 // Log is the audit log of the workspace, or of one table. It is a desk.Page.
 type Log struct {
@@ -85,7 +89,7 @@ func newEntryList(withTable bool) *grid.List[app.AuditEntry] {
 }
 
 func (l *Log) newFilters() fyne.CanvasObject {
-	actions := []parts.Option[string]{{Label: words.T("Any action")}}
+	actions := []parts.Option[string]{{Label: words.T("Any action")}, {Label: words.T("Any kind of revert"), Value: anyRevert}}
 	for _, action := range app.Actions {
 		actions = append(actions, parts.Option[string]{Label: words.Term(action), Value: action})
 	}
@@ -133,13 +137,23 @@ func (l *Log) filter() (app.AuditFilter, bool) {
 	return filter, true
 }
 
+func (l *Log) entries(ctx context.Context, filter app.AuditFilter) (app.AuditLog, error) {
+	if filter.Action != anyRevert {
+		return l.App.Audit(ctx, filter)
+	}
+	filter.Action, filter.Limit = "", 0
+	log, err := l.App.Audit(ctx, filter)
+	log.Entries = slices.DeleteFunc(log.Entries, func(e app.AuditEntry) bool { return !app.GoesBack(e.Action) })
+	return log, err
+}
+
 func (l *Log) read() {
 	filter, valid := l.filter()
 	if !valid {
 		return
 	}
 	filter.Limit = l.limit
-	work := func(ctx context.Context) (app.AuditLog, error) { return l.App.Audit(ctx, filter) }
+	work := func(ctx context.Context) (app.AuditLog, error) { return l.entries(ctx, filter) }
 	desk.Read(l.Desk, &l.reading, words.T("Reading the audit log"), work, func(log app.AuditLog, err error) {
 		desk.Problem(l.banner, err, l.read)
 		l.list.SetItems(log.Entries)
@@ -170,7 +184,7 @@ func (l *Log) askExport() {
 		return
 	}
 	l.Export("audit", []string{".csv", ".jsonl"}, func(ctx context.Context, path string) (app.Exported, error) {
-		log, err := l.App.Audit(ctx, filter)
+		log, err := l.entries(ctx, filter)
 		if err != nil {
 			return app.Exported{}, err
 		}

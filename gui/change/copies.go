@@ -14,11 +14,20 @@ import (
 )
 
 // Pull keeps copies of a server's snapshots.
-func Pull(d *desk.Desk, request app.PullRequest) {
-	work := func(ctx context.Context) (app.Pulled, error) { return d.App.Pull(ctx, request) }
-	desk.Change(d, words.T("Pulling %s", request.Table.Name), work, func(pulled app.Pulled) {
-		tone, text := look.Good, words.N(len(pulled.Snapshots), "%s snapshot is now on this computer.", "%s snapshots are now on this computer.")
-		for _, snapshot := range pulled.Snapshots {
+func Pull(d *desk.Desk, requests ...app.PullRequest) {
+	work := func(ctx context.Context) (all []app.PulledSnapshot, _ error) {
+		for _, request := range requests {
+			pulled, err := d.App.Pull(ctx, request)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, pulled.Snapshots...)
+		}
+		return all, nil
+	}
+	desk.Change(d, words.T("Pulling %s", requests[0].Table.Name), work, func(pulled []app.PulledSnapshot) {
+		tone, text := look.Good, words.N(len(pulled), "%s snapshot is now on this computer.", "%s snapshots are now on this computer.")
+		for _, snapshot := range pulled {
 			if len(snapshot.InexactColumns) > 0 {
 				tone, text = look.Warn, text+" "+Inexact(snapshot.InexactColumns)
 				break

@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -49,7 +50,12 @@ func tellHeld(d *desk.Desk, table app.TableRef, held app.Held) {
 			Pull(d, app.PullRequest{Table: table, Snapshots: []string{held.SnapshotID}})
 		}))
 	}
-	d.Tell(look.Good, words.Join("\n", DescribeHold(held.Hold)+" "+Cost(held.HoldCost), words.Sentences(held.Notes...)), offers...)
+	d.Tell(look.Good, words.Join("\n", DescribeHold(held.Hold)+" "+Cost(held.HoldCost), HoldNotes(held.Notes)), offers...)
+}
+
+// HoldNotes words the notes of a new hold, less the warning that its dialog has just shown.
+func HoldNotes(notes []string) string {
+	return words.Sentences(slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return note == app.HoldWarning() })...)
 }
 
 // DescribeHold names a hold and says what really protects it.

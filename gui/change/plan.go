@@ -111,7 +111,7 @@ func planView(plan *app.Plan) fyne.CanvasObject {
 }
 
 func discards(plan *app.Plan) (text string) {
-	shown := plan.Discards[:min(4, len(plan.Discards))]
+	shown := plan.Discards[:min(5, len(plan.Discards))]
 	for _, write := range shown {
 		text = words.Join("\n", text, words.Facts(desk.Brief(write), words.Term(write.Operation), words.Rows(write.Rows)))
 	}

@@ -78,7 +78,7 @@ func (c *Confirmation) Matches() bool { return c.Text == c.name }
 
 // Boxed gives a grid in a dialog an edge, and room for some rows.
 func Boxed(g *grid.Grid, rows int) fyne.CanvasObject {
-	return parts.NewCard(look.Plain.Fill(), parts.Pad(1, 1, parts.Sized(0, g.HeightFor(rows), g)))
+	return parts.Pad(2, 1, parts.NewCard(look.Plain.Fill(), parts.Pad(1, 1, parts.Sized(0, g.HeightFor(rows), g))))
 }
 
 // Status shows an outcome, or a table's status in work on a project.

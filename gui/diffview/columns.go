@@ -69,7 +69,7 @@ func (v *View) showColumns() {
 			return words.Term(string(c.Status))
 		}),
 		grid.NumberField(words.T("Rows changed"), func(c app.DiffColumn) string { return words.Number(c.Changed) }),
-		grid.NumberField(words.T("Change in total"), func(c app.DiffColumn) string { return words.Figure(c.TotalChange) }))
+		grid.NumberField(words.T("Change in total"), func(c app.DiffColumn) string { return words.Decimal(c.TotalChange) }))
 	list.SetItems(v.Diff.Columns)
 	dialog := v.Dialog(words.T("Columns"), parts.Medium, desk.Boxed(list.Grid, min(14, len(list.Items))))
 	dialog.Ready = func() bool {

@@ -133,7 +133,7 @@ func (v *View) open() {
 			return
 		}
 		v.Diff = diff
-		v.banner.Say(look.Warn, words.Join("\n", desk.Offline(diff.Freshness), ColumnDifferences(diff.Columns), words.Sentences(diff.Warnings...)))
+		v.banner.Say(look.Warn, words.Join("\n", ColumnDifferences(diff.Columns), words.Sentences(diff.Warnings...)))
 		v.choose(app.DiffFilter{})
 	})
 }
@@ -211,7 +211,7 @@ func (v *View) countChips() []fyne.CanvasObject {
 		if on || column.Changed > 0 && shown < maxColumnChips {
 			label := parts.Shorten(column.Name) + ": " + words.Number(column.Changed)
 			if column.TotalChange != "" {
-				label += " " + words.T("(total %s)", words.Figure(column.TotalChange))
+				label += " " + words.T("(total %s)", words.Decimal(column.TotalChange))
 			}
 			chips, shown = append(chips, chip(label, look.FilterIcon, on, app.DiffFilter{Column: &column.Name})), shown+1
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2/container"
 
@@ -20,7 +21,10 @@ import (
 	"lookback/gui/words"
 )
 
-const previewRows = 100
+const (
+	previewRows = 100
+	typingPause = 500 * time.Millisecond
+)
 
 // Open does what dropped files call for: it opens a bundle, previews one file, or compares two.
 func Open(d *desk.Desk, into app.TableRef, paths ...string) {
@@ -89,7 +93,7 @@ func previewLoad(d *desk.Desk, into app.TableRef, path string) {
 	l.options = newReadOptions(l.read)
 	l.makeGrid()
 	l.typed.Row.Hide()
-	l.name.OnEdit, l.project.OnPick = l.read, func(string) { l.read() }
+	l.name.OnEdit, l.project.OnPick = l.readSoon, func(string) { l.read() }
 	l.mode.OnPick = func(mode loadMode) {
 		parts.SetVisible(l.typed.Row, mode == recreateTable)
 		l.read()
@@ -142,6 +146,18 @@ func (l *loading) request() app.LoadRequest {
 		Append: l.mode.Value() == appendRows, Recreate: l.mode.Value() == recreateTable, Confirm: l.typed.Text, Options: l.options.value}
 }
 
+// readSoon waits for a pause in typing, since another table may have the file read in another way.
+func (l *loading) readSoon() {
+	pause := func(ctx context.Context) (any, error) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(typingPause):
+		}
+		return nil, nil
+	}
+	task.Latest(l.Tasks, &l.slot, "", pause, func(any, error) { l.read() })
+}
+
 func (l *loading) read() {
 	request := l.request()
 	if app.CheckName(request.Table.Name) != nil {
@@ -171,6 +187,7 @@ func (l *loading) submit() {
 	if !parts.Valid(l.name) {
 		return
 	}
+	l.slot.Drop()
 	request := l.request()
 	work := func(ctx context.Context) (app.Loaded, error) { return l.App.Load(ctx, request) }
 	desk.Submit(l.Desk, l.dialog, words.T("Loading %s", request.Table.Name), work, func(loaded app.Loaded) {

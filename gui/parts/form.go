@@ -7,7 +7,7 @@ import (
 	"lookback/gui/look"
 )
 
-const labelWidth = 150
+const labelWidth = 164
 
 // Labelled puts a label on the left of a control, in line with the others of a form.
 func Labelled(label string, control fyne.CanvasObject) *fyne.Container {

@@ -4,8 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"fyne.io/fyne/v2/theme"
+
 	"lookback/app"
 	"lookback/engines"
+	"lookback/gui/change"
 	"lookback/gui/desk"
 	"lookback/gui/grid"
 	"lookback/gui/look"
@@ -36,12 +39,26 @@ func (p *Page) askCheckpoint() {
 		}
 		request := app.CheckpointRequest{Project: p.name, Name: name.Text, Reason: reason.Text, Pull: pull.Checked}
 		work := func(ctx context.Context) (app.Checkpoint, error) { return p.App.CreateCheckpoint(ctx, request) }
-		submitAll(p, dialog, words.T("Holding"), work, func(checkpoint app.Checkpoint) (string, []outcome) {
-			held, tables := checkpointOutcomes(checkpoint)
-			return words.Join("\n", words.T("Checkpoint %q holds %s.", request.Name, words.Tables(held)), words.Sentences(checkpoint.Notes...)), tables
-		}, desk.Beside[app.Checkpoint](dialog, name, engines.AlreadyExists, engines.ReservedName))
+		submitAll(p, dialog, words.T("Holding"), work, p.checkpointReport, desk.Beside[app.Checkpoint](dialog, name, engines.AlreadyExists, engines.ReservedName))
 	}, name.Entry, reason.Entry)
 	dialog.Open(name.Entry)
+}
+
+func (p *Page) checkpointReport(checkpoint app.Checkpoint) report {
+	held, tables := checkpointOutcomes(checkpoint)
+	r := report{summary: words.T("Checkpoint %q holds %s.", checkpoint.Name, words.Tables(held)), tables: tables}
+	if checkpoint.OfferCopy {
+		r.summary += " " + words.T("The server protects it only until a date; copies on this computer last longer.")
+		var pulls []app.PullRequest
+		for _, t := range checkpoint.Tables {
+			if t.Status == app.StatusHeld {
+				pulls = append(pulls, app.PullRequest{Table: app.TableRef{Project: p.name, Name: t.Name}, Snapshots: []string{t.SnapshotID}})
+			}
+		}
+		r.offers = append(r.offers, parts.NewButton(words.T("Pull copies"), theme.DownloadIcon(), func() { change.Pull(p.Desk, pulls...) }))
+	}
+	r.summary = words.Join("\n", r.summary, change.HoldNotes(checkpoint.Notes))
+	return r
 }
 
 func (p *Page) readCheckpoints(ctx context.Context) ([]app.CheckpointSummary, error) {
@@ -85,9 +102,9 @@ func (p *Page) askReleaseCheckpoint(name string) {
 	dialog.Ask(words.T("Release"), func() {
 		request := app.CheckpointRequest{Project: p.name, Name: name, Reason: reason.Text}
 		work := func(ctx context.Context) (app.Checkpoint, error) { return p.App.ReleaseCheckpoint(ctx, request) }
-		submitAll(p, dialog, words.T("Releasing"), work, func(checkpoint app.Checkpoint) (string, []outcome) {
+		submitAll(p, dialog, words.T("Releasing"), work, func(checkpoint app.Checkpoint) report {
 			released, tables := checkpointOutcomes(checkpoint)
-			return words.T("Released %q on %s.", name, words.Tables(released)), tables
+			return report{summary: words.T("Released %q on %s.", name, words.Tables(released)), tables: tables}
 		})
 	}, reason.Entry)
 	dialog.Open(reason.Entry)
@@ -95,7 +112,7 @@ func (p *Page) askReleaseCheckpoint(name string) {
 
 func reverts(t app.RestoredTable) bool { return t.Status == app.StatusRestored && !t.NoOp }
 
-func restoreOutcomes(result app.RestoredProject) (summary string, tables []outcome) {
+func restoreReport(result app.RestoredProject) (r report) {
 	reverted := 0
 	for _, t := range result.Tables {
 		detail := slices.Clone(t.Notes)
@@ -114,9 +131,10 @@ func restoreOutcomes(result app.RestoredProject) (summary string, tables []outco
 		case reverts(t):
 			reverted++
 		}
-		tables = append(tables, row)
+		r.tables = append(r.tables, row)
 	}
-	return words.T("Reverted %s. Each can be undone from its own page.", words.Tables(reverted)), tables
+	r.summary = words.T("Reverted %s. Each can be undone from its own page.", words.Tables(reverted))
+	return r
 }
 
 func (p *Page) askRestoreAll(label string) {
@@ -133,8 +151,7 @@ func (p *Page) askRestoreAll(label string) {
 			return result, unlessPartial(err)
 		}
 		desk.Prepare(p.Desk, dialog, slot, words.T("Working out the plan"), dryRun, func(result app.RestoredProject) {
-			_, tables := restoreOutcomes(result)
-			if list.show(tables); slices.ContainsFunc(result.Tables, reverts) {
+			if list.show(restoreReport(result).tables); slices.ContainsFunc(result.Tables, reverts) {
 				planned = &result
 			} else {
 				dialog.Status.Say(look.Accent, words.T("No table would change."))
@@ -145,7 +162,7 @@ func (p *Page) askRestoreAll(label string) {
 	dialog.AskDanger(words.T("Restore all"), func() {
 		request := app.RestoreAllRequest{Project: p.name, Label: target.Value(), Confirm: typed.Text, Planned: planned, Reason: reason.Text}
 		work := func(ctx context.Context) (app.RestoredProject, error) { return p.App.RestoreAll(ctx, request) }
-		submitAll(p, dialog, words.T("Restoring all"), work, restoreOutcomes)
+		submitAll(p, dialog, words.T("Restoring all"), work, restoreReport)
 	}, typed.Entry, reason.Entry)
 	dialog.Open(typed.Entry)
 	desk.Prepare(p.Desk, dialog, slot, words.T("Reading"), p.readCheckpoints, func(checkpoints []app.CheckpointSummary) {

@@ -12,7 +12,7 @@ import (
 	"lookback/gui/words"
 )
 
-func cleanupOutcomes(cleanup app.Cleanup) (summary string, tables []outcome) {
+func cleanupReport(cleanup app.Cleanup) (r report) {
 	for _, t := range cleanup.Tables {
 		row := outcomeOf(t.TableStatus)
 		if t.Status == app.StatusCleaned {
@@ -23,12 +23,12 @@ func cleanupOutcomes(cleanup app.Cleanup) (summary string, tables []outcome) {
 				row.status = grid.Toned(look.Accent, words.T("will be cleaned"))
 			}
 		}
-		tables = append(tables, row)
+		r.tables = append(r.tables, row)
 	}
-	if cleanup.DryRun {
-		return words.T("A cleanup now would remove %s for good. Copies on this computer stay.", words.Snapshots(cleanup.Expired)), tables
+	if r.summary = words.T("Removed %s, which freed %s.", words.Snapshots(cleanup.Expired), words.Size(cleanup.FreedBytes)); cleanup.DryRun {
+		r.summary = words.T("A cleanup now would remove %s for good. Copies on this computer stay.", words.Snapshots(cleanup.Expired))
 	}
-	return words.T("Removed %s, which freed %s.", words.Snapshots(cleanup.Expired), words.Size(cleanup.FreedBytes)), tables
+	return r
 }
 
 // dryRun opens a dialog on what a cleanup would remove. It can be confirmed once that is in sight, and worth it.
@@ -43,9 +43,9 @@ func (p *Page) dryRun(title, verb string, worth func(app.Cleanup) bool, confirm 
 		return cleanup, unlessPartial(err)
 	}
 	desk.Prepare(p.Desk, dialog, new(task.Slot), words.T("Working out the plan"), work, func(cleanup app.Cleanup) {
-		text, tables := cleanupOutcomes(cleanup)
-		summary.SetText(text)
-		list.show(tables)
+		r := cleanupReport(cleanup)
+		summary.SetText(r.summary)
+		list.show(r.tables)
 		ready = worth(cleanup)
 	})
 }
@@ -54,7 +54,7 @@ func (p *Page) askCleanup() {
 	due := func(cleanup app.Cleanup) bool { return cleanup.Expired > 0 }
 	p.dryRun(words.T("Clean up %s", p.name), words.T("Clean up now"), due, func(dialog *parts.Dialog) {
 		work := func(ctx context.Context) (app.Cleanup, error) { return p.App.Cleanup(ctx, p.name, false) }
-		submitAll(p, dialog, words.T("Cleaning up"), work, cleanupOutcomes)
+		submitAll(p, dialog, words.T("Cleaning up"), work, cleanupReport)
 	})
 }
 

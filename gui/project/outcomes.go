@@ -54,23 +54,32 @@ func (o outcomes) show(items []outcome) {
 	o.SelectRow(0)
 }
 
+// report is what work on a whole project came to, with buttons for what to do next.
+type report struct {
+	summary string
+	tables  []outcome
+	offers  []fyne.CanvasObject
+}
+
+func (p *Page) showDetails(tone look.Tone, r report) {
+	list := newOutcomes()
+	p.Dialog(p.name, parts.Wide, parts.Note(tone, r.summary), list.content).Open(nil)
+	list.show(r.tables)
+}
+
 // submitAll is desk.Submit for work on every table. It shows what became of each, even when some failed.
-func submitAll[T any](p *Page, dialog *parts.Dialog, label string, work desk.Work[T], report func(T) (summary string, tables []outcome), handlers ...func(T, error) bool) {
-	details := func(tone look.Tone, summary string, tables []outcome) {
-		list := newOutcomes()
-		p.Dialog(p.name, parts.Wide, parts.Note(tone, summary), list.content).Open(nil)
-		list.show(tables)
-	}
+func submitAll[T any](p *Page, dialog *parts.Dialog, label string, work desk.Work[T], describe func(T) report, handlers ...func(T, error) bool) {
 	desk.Submit(p.Desk, dialog, label, work, func(result T) {
-		summary, tables := report(result)
-		p.Tell(look.Good, summary, parts.NewButton(words.T("Details"), nil, func() { details(look.Good, summary, tables) }))
+		r := describe(result)
+		p.Tell(look.Good, r.summary, append(r.offers, parts.NewButton(words.T("Details"), nil, func() { p.showDetails(look.Good, r) }))...)
 	}, append(handlers, func(result T, err error) bool {
 		if !engines.Is(err, engines.PartialFailure) {
 			return false
 		}
 		dialog.Close()
-		summary, tables := report(result)
-		details(look.Bad, words.T("Some tables failed.")+" "+summary, tables)
+		r := describe(result)
+		r.summary = words.T("Some tables failed.") + " " + r.summary
+		p.showDetails(look.Bad, r)
 		return true
 	})...)
 }

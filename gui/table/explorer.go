@@ -96,11 +96,13 @@ func (e *explorer) show(snapshot string) {
 	e.page.switchTo(e)
 }
 
-// Reload opens the view again only if it is of something else, or of live data that has moved.
+// Reload opens the view again only if it failed, is of something else, or is of live data that may have moved.
 func (e *explorer) Reload() {
 	live := parts.Option[string]{Label: words.T("Current (live data)")}
 	e.asOf.Offer(append([]parts.Option[string]{live}, e.page.choices(e.request.Snapshot)...), e.request.Snapshot)
-	if !reflect.DeepEqual(e.asked, &e.request) || e.request.Snapshot == "" && e.askedAt != e.page.history.CurrentSnapshotID {
+	current := e.page.history.CurrentSnapshotID
+	moved := e.request.Snapshot == "" && (current == "" || current != e.askedAt)
+	if failed := e.view == nil && !e.opening.Busy(); failed || moved || !reflect.DeepEqual(e.asked, &e.request) {
 		e.open()
 	}
 }

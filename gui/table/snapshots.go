@@ -32,7 +32,7 @@ type snapshots struct {
 
 func newSnapshots(p *Page) *snapshots {
 	s := &snapshots{page: p, alert: parts.NewBanner(), heading: parts.Strong("").Clipped(), facts: parts.Hint(""), flags: parts.NewText(look.Warn, "")}
-	s.list = newSnapshotList()
+	s.list = newSnapshotList(s.labelCell)
 	s.list.Selecting, s.list.OnSelect = grid.TwoRows, s.showSelected
 	s.list.OnActivate = func(grid.Position) { s.compareOrView() }
 	s.list.Menu = func() []*fyne.MenuItem { return parts.Items(s.actions()...) }
@@ -49,7 +49,7 @@ func newSnapshots(p *Page) *snapshots {
 	return s
 }
 
-func newSnapshotList() *grid.List[app.Snapshot] {
+func newSnapshotList(labelCell func(app.Snapshot) grid.Cell) *grid.List[app.Snapshot] {
 	type field = grid.Field[app.Snapshot]
 	number := func(title string, text func(app.Snapshot) string) field {
 		f := grid.NumberField(title, text)
@@ -72,18 +72,22 @@ func newSnapshotList() *grid.List[app.Snapshot] {
 		field{Column: grid.Column{Title: words.T("Held"), Width: 120}, Cell: heldCell})
 }
 
-func labelCell(s app.Snapshot) grid.Cell {
-	current := ""
-	if s.Current {
+func (s *snapshots) labelCell(it app.Snapshot) grid.Cell {
+	var current, copied string
+	if it.Current {
 		current = words.T("current")
 	}
-	switch {
-	case len(s.Flags) > 0:
-		return grid.Toned(look.Warn, words.Facts(current, s.Label, words.Sentence(s.Flags[0])))
-	case s.Label == "":
-		return grid.Cell{Text: current, Tone: look.Muted}
+	if it.OnDisk && s.page.project.Connection != nil {
+		copied = words.T("on this computer")
 	}
-	return grid.Cell{Text: words.Facts(current, s.Label)}
+	text := words.Facts(it.Label, current, copied)
+	switch {
+	case len(it.Flags) > 0:
+		return grid.Toned(look.Warn, words.Facts(text, words.Sentence(it.Flags[0])))
+	case it.Label == "":
+		return grid.Cell{Text: text, Tone: look.Muted}
+	}
+	return grid.Cell{Text: text}
 }
 
 func heldCell(s app.Snapshot) grid.Cell {

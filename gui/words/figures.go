@@ -1,6 +1,7 @@
 package words
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -9,8 +10,8 @@ import (
 
 var portugueseMarks = strings.NewReplacer(",", "\u00a0", ".", ",")
 
-// Figure gives a number that is written in English the language's separators.
-func Figure(english string) string {
+// localized gives a number that is written in English the language's separators.
+func localized(english string) string {
 	if portuguese.Load() {
 		return portugueseMarks.Replace(english)
 	}
@@ -18,7 +19,17 @@ func Figure(english string) string {
 }
 
 // Number writes a count.
-func Number[I int | int64](n I) string { return Figure(engines.Number(int64(n))) }
+func Number[I int | int64](n I) string { return localized(engines.Number(int64(n))) }
+
+var ungrouped = regexp.MustCompile(`^([+-]?\d+)(\d{3})([,.][\d,.]*)?$`)
+
+// Decimal writes a number of any length, given as plain digits. It never passes through a float.
+func Decimal(digits string) string {
+	for ungrouped.MatchString(digits) {
+		digits = ungrouped.ReplaceAllString(digits, "$1,$2$3")
+	}
+	return localized(digits)
+}
 
 // Delta writes a change in a count, with its sign.
 func Delta(n int64) string {
@@ -29,7 +40,7 @@ func Delta(n int64) string {
 }
 
 // Size writes a number of bytes.
-func Size(bytes int64) string { return Figure(engines.Size(bytes)) }
+func Size(bytes int64) string { return localized(engines.Size(bytes)) }
 
 const portugueseDate = "02/01/2006"
 

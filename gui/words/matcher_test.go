@@ -42,12 +42,14 @@ func TestMatcher(t *testing.T) {
 func TestFiguresFollowTheLanguage(t *testing.T) {
 	t.Cleanup(func() { Use(English) })
 	day := time.Date(2020, 3, 4, 5, 6, 7, 0, time.Local)
-	figures := func() []string { return []string{Rows(1), Rows(12050), Delta(1200), Size(1_100_000), Time(day)} }
+	figures := func() []string {
+		return []string{Rows(1), Rows(12050), Delta(1200), Size(1_100_000), Time(day), Decimal("-1234567.8901")}
+	}
 
 	Use("fr-FR")
-	assert.Equal(t, []string{"1 row", "12,050 rows", "+1,200", "1.1 MB", "2020-03-04 05:06:07"}, figures())
+	assert.Equal(t, []string{"1 row", "12,050 rows", "+1,200", "1.1 MB", "2020-03-04 05:06:07", "-1,234,567.8901"}, figures())
 	Use("pt-PT")
-	assert.Equal(t, []string{"1 linha", "12\u00a0050 linhas", "+1\u00a0200", "1,1 MB", "04/03/2020 05:06:07"}, figures())
+	assert.Equal(t, []string{"1 linha", "12\u00a0050 linhas", "+1\u00a0200", "1,1 MB", "04/03/2020 05:06:07", "-1\u00a0234\u00a0567,8901"}, figures())
 	read, ok := ParseDate("04/03/2020")
 	assert.True(t, ok)
 	assert.Equal(t, time.March, read.Month())
