@@ -111,12 +111,15 @@ func (r *reading) between(ctx context.Context, from, to snapshot) (input diff.In
 	}}
 	input.SampleIsWhole = from.Rows <= sampleRows(from) && to.Rows <= sampleRows(to)
 	if from.onDisk() && to.onDisk() {
-		input.Before, input.After, err = r.betweenOnDisk(ctx, from, to)
+		if input.Before, input.After, err = r.betweenOnDisk(ctx, from, to); err == nil {
+			input.MostlyDiffer = store.Related(r.versions[from.ID], r.versions[to.ID])
+		}
 		return input, err
 	}
 	if r.offline == nil && from.listed && to.listed {
 		input.Before, input.After, err = r.betweenOnEngine(ctx, from, to)
 		if !engines.Is(err, engines.ColumnsChanged) && !engines.Is(err, engines.Unsupported) {
+			input.MostlyDiffer = true
 			return input, err
 		}
 	}

@@ -4,7 +4,6 @@ package diff
 import (
 	"context"
 	"slices"
-	"strconv"
 	"sync"
 
 	"lookback/engines"
@@ -15,6 +14,8 @@ import (
 type Input struct {
 	// Before and After differ as the two snapshots do. They may leave out rows that both have.
 	Before, After duck.Relation
+	// MostlyDiffer says that they do leave out most of those, as change sets do.
+	MostlyDiffer bool
 	// AfterRows is the number of rows in the whole later snapshot.
 	AfterRows int64
 	// Sample gives some of each whole snapshot's rows, to suggest a key from. Nil means the first of Before and After.
@@ -78,8 +79,8 @@ type Diff struct {
 	fields []field
 	key    []int
 	sample func() ([2]duck.Relation, error)
-	// rest is what is left of each side after cancelling.
-	rest [2]duck.Bag
+	// rest is what is left of each side after cancelling, and values is a table that has at least those rows.
+	rest, values [2]duck.Relation
 	// pairs is a table of b_rid, a_rid, change, the order o0, o1, ..., and whether each column differs, as d0, d1, ...
 	pairs      string
 	orderTerms int
@@ -98,16 +99,8 @@ func Compare(ctx context.Context, work *duck.Work, input Input, options Options)
 		return nil, err
 	}
 	engines.Report(ctx, engines.Say("Comparing rows"), 0, 0)
-	if err := d.cancel(ctx, input); err != nil {
-		return nil, err
-	}
 	d.sample = sync.OnceValues(func() ([2]duck.Relation, error) { return input.sample(ctx) })
-	if d.key == nil && !options.NoKey {
-		if err := d.suggestKey(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if err := d.pair(ctx); err != nil {
+	if err := d.match(ctx, input, options.NoKey); err != nil {
 		return nil, err
 	}
 	if input.SampleIsWhole && d.key != nil && !d.KeyRepeats && d.DifferingRows() > 0 {
@@ -191,22 +184,4 @@ func (d *Diff) sameOn(positions []int, side int, table string) []string {
 		values[i] = d.fields[position].same(side, table)
 	}
 	return values
-}
-
-func (d *Diff) cancel(ctx context.Context, input Input) (err error) {
-	sides := [2]duck.Side{{Rows: input.Before}, {Rows: input.After}}
-	for side := range sides {
-		if sides[side].Same = d.sameOn(d.compared(), side, ""); len(sides[side].Same) == 0 {
-			sides[side].Same = []string{strconv.Itoa(side)}
-		}
-	}
-	if d.rest[before], d.rest[after], err = d.work.Surplus(ctx, sides[before], sides[after]); err != nil {
-		return err
-	}
-	for side := range d.rest {
-		if d.rest[side].Relation, err = d.work.Keep(ctx, d.rest[side].Relation); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	ducktest.Seed(60)
+	ducktest.Seed(120)
 	os.Exit(m.Run())
 }
 
@@ -30,9 +30,16 @@ func input(t *testing.T, work *duck.Work, before, after table) diff.Input {
 	}
 }
 
+// compare checks that both ways of cancelling rows give the same diff.
 func compare(t *testing.T, work *duck.Work, before, after table, options diff.Options) *diff.Diff {
-	d, err := diff.Compare(t.Context(), work, input(t, work, before, after), options)
+	in := input(t, work, before, after)
+	d, err := diff.Compare(t.Context(), work, in, options)
 	require.NoError(t, err)
+	in.MostlyDiffer = true
+	joined, err := diff.Compare(t.Context(), work, in, options)
+	require.NoError(t, err)
+	require.Equal(t, d.Summary, joined.Summary)
+	require.Equal(t, listed(t, d, diff.Filter{}), listed(t, joined, diff.Filter{}))
 	return d
 }
 

@@ -117,7 +117,7 @@ func (d *Diff) suggestKey(ctx context.Context) error {
 			return fmt.Sprintf("%s AS k%d", keyHash(d.sameOn(candidates[i], side, "")), i)
 		})
 		parts = append(parts, fmt.Sprintf("SELECT %d AS side, hash(%s) AS whole, %s FROM ((%s) UNION ALL (%s))",
-			side, duck.SortKey(d.sameOn(d.compared(), side, "")), values, rows.SQL, firstRows(d.rest[side].Relation).SQL))
+			side, duck.SortKey(d.sameOn(d.compared(), side, "")), values, rows.SQL, firstRows(d.values[side]).SQL))
 	}
 	table, err := d.work.Table(ctx, strings.Join(parts, " UNION ALL "))
 	if err != nil {

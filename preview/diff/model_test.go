@@ -39,6 +39,14 @@ func meanings(rows [][]engines.Cell) (all []string) {
 	return all
 }
 
+func uniqueKeys(rows [][]engines.Cell) [][]engines.Cell {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(rows, func(row []engines.Cell) (repeats bool) {
+		repeats, seen[meaning(row[:1])] = seen[meaning(row[:1])], true
+		return repeats
+	})
+}
+
 func TestDiffAgreesWithASimpleModel(t *testing.T) {
 	work := ducktest.Work(t)
 	rapid.Check(t, func(rt *rapid.T) {
@@ -47,9 +55,12 @@ func TestDiffAgreesWithASimpleModel(t *testing.T) {
 		pool := rapid.SliceOfN(ducktest.Row(columns), 4, 12).Draw(rt, "pool")
 		before := rapid.SliceOfN(rapid.SampledFrom(pool), 0, 12).Draw(rt, "before")
 		after := rapid.SliceOfN(rapid.SampledFrom(pool), 0, 12).Draw(rt, "after")
+		if rapid.Bool().Draw(rt, "unique keys") {
+			before, after = uniqueKeys(before), uniqueKeys(after)
+		}
 		keyed := rapid.IntRange(0, 3).Draw(rt, "keyed") < 3
 
-		in := diff.Input{AfterRows: int64(len(after))}
+		in := diff.Input{AfterRows: int64(len(after)), MostlyDiffer: rapid.Bool().Draw(rt, "mostly differ")}
 		var err error
 		in.Before, _, err = work.Stage(t.Context(), engines.RowsOf(columns, before))
 		require.NoError(rt, err)

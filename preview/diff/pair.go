@@ -26,13 +26,13 @@ const keylessOrderColumns = 6
 func (d *Diff) pair(ctx context.Context) (err error) {
 	query := d.unpaired()
 	if d.key != nil {
-		if d.KeyRepeats, err = d.keyRepeatsAmongRest(ctx); err != nil {
-			return err
-		}
 		query = d.pairedByKey()
 	}
 	if d.pairs, err = d.work.Table(ctx, query); err != nil {
 		return err
+	}
+	for side, id := range [2]string{"b_rid", "a_rid"} {
+		d.rest[side] = d.values[side].Where("rid IN (SELECT " + id + " FROM " + d.pairs + ")")
 	}
 	counters := []string{"change = 'added'", "change = 'removed'", "change = 'changed'"}
 	targets := []*int64{&d.Added, &d.Removed, &d.Changed}
@@ -73,48 +73,65 @@ func (d *Diff) unpaired() string {
 	}
 	return fmt.Sprintf(`
 		SELECT rid AS b_rid, CAST(NULL AS BIGINT) AS a_rid, 'removed' AS change %s FROM (%s) UNION ALL
-		SELECT NULL, rid, 'added' %s FROM (%s)`, terms[before], d.rest[before].SQL, terms[after], d.rest[after].SQL)
+		SELECT NULL, rid, 'added' %s FROM (%s)`, terms[before], d.values[before].SQL, terms[after], d.values[after].SQL)
 }
 
-func (d *Diff) keyRepeatsAmongRest(ctx context.Context) (bool, error) {
-	repeats, err := d.work.Int(ctx, fmt.Sprintf(
-		"SELECT (SELECT count(*) - count(DISTINCT %s) FROM (%s)) + (SELECT count(*) - count(DISTINCT %s) FROM (%s))",
-		d.keyOf(before, ""), d.rest[before].SQL, d.keyOf(after, ""), d.rest[after].SQL))
-	return repeats > 0, err
-}
-
-func (d *Diff) pairedByKey() string {
-	var sides [2]string
-	for side := range sides {
-		turn := "1"
-		if d.KeyRepeats {
-			// The order depends on values alone, so every run and every engine pairs the same rows.
-			turn = fmt.Sprintf("row_number() OVER (PARTITION BY %s ORDER BY %s)",
-				d.keyOf(side, ""), duck.SortKey(d.sameOn(d.compared(), side, "")))
-		}
-		sides[side] = fmt.Sprintf("SELECT *, %s AS k, %s AS turn FROM (%s)", d.keyOf(side, ""), turn, d.rest[side].SQL)
+func (d *Diff) keyRepeatsAmongValues(ctx context.Context) (bool, error) {
+	var repeats [2]string
+	for side := range repeats {
+		repeats[side] = fmt.Sprintf("SELECT 1 FROM (%s) GROUP BY %s HAVING count(*) > 1", d.values[side].SQL, strings.Join(d.keyTerms(side, ""), ", "))
 	}
+	found, err := d.work.Int(ctx, "SELECT count(*) FROM ("+repeats[before]+" UNION ALL "+repeats[after]+")")
+	return found > 0, err
+}
+
+func (d *Diff) keyTerms(side int, table string) []string {
+	terms := make([]string, len(d.key))
+	for n, i := range d.key {
+		terms[n] = d.fields[i].equatable(side, table)
+	}
+	return terms
+}
+
+// pairedByKey leaves out the pairs in which nothing differs.
+func (d *Diff) pairedByKey() string {
+	sides := [2]string{d.values[before].SQL, d.values[after].SQL}
+	var on []string
 	values := []string{
 		"b.rid AS b_rid", "a.rid AS a_rid",
 		"CASE WHEN b.rid IS NULL THEN 'added' WHEN a.rid IS NULL THEN 'removed' ELSE 'changed' END AS change",
 	}
 	for n, i := range d.key {
-		values = append(values, fmt.Sprintf("coalesce(%s, %s) AS o%d", d.fields[i].sortable(after, "a."), d.fields[i].sortable(before, "b."), n))
+		f := d.fields[i]
+		on = append(on, f.equatable(before, "b.")+" IS NOT DISTINCT FROM "+f.equatable(after, "a."))
+		values = append(values, fmt.Sprintf("coalesce(%s, %s) AS o%d", f.sortable(after, "a."), f.sortable(before, "b."), n))
 	}
-	values = append(values, fmt.Sprintf("coalesce(a.turn, b.turn) AS o%d", len(d.key)))
-	d.orderTerms = len(d.key) + 1
+	if d.orderTerms = len(d.key); d.KeyRepeats {
+		// The order depends on values alone, so every run and every engine pairs the same rows.
+		for side := range sides {
+			sides[side] = fmt.Sprintf("SELECT *, row_number() OVER (PARTITION BY %s ORDER BY %s) AS turn FROM (%s)",
+				d.keyOf(side, ""), duck.SortKey(d.sameOn(d.compared(), side, "")), sides[side])
+		}
+		on, values = append(on, "b.turn = a.turn"), append(values, fmt.Sprintf("coalesce(a.turn, b.turn) AS o%d", d.orderTerms))
+		d.orderTerms++
+	}
+	anyDiffers := []string{"change <> 'changed'"}
 	for _, i := range d.changeable() {
 		values = append(values, fmt.Sprintf("(b.rid IS NOT NULL AND a.rid IS NOT NULL AND %s) AS %s", d.fields[i].differs(), differs(i)))
+		anyDiffers = append(anyDiffers, differs(i))
 	}
-	return fmt.Sprintf("SELECT %s FROM (%s) b FULL JOIN (%s) a ON b.k = a.k AND b.turn = a.turn",
-		strings.Join(values, ", "), sides[before], sides[after])
+	return fmt.Sprintf("SELECT * FROM (SELECT %s FROM (%s) b FULL JOIN (%s) a ON %s) WHERE greatest(%s)",
+		strings.Join(values, ", "), sides[before], sides[after], strings.Join(on, " AND "), strings.Join(anyDiffers, ", "))
 }
 
-// differs agrees with the digests that cancel rows, so that a changed row always has a changed cell.
-func (f field) differs() string {
-	b, a := f.same(before, "b."), f.same(after, "a.")
-	if f.column[after].Kind() == engines.KindNested {
-		b, a = duck.SortKey([]string{b}), duck.SortKey([]string{a})
+// equatable is same, in a form whose SQL equality agrees with the digests that cancel rows.
+func (f field) equatable(side int, table string) string {
+	if f.column[before].Kind() == engines.KindNested && f.column[after].Kind() == engines.KindNested {
+		return duck.SortKey([]string{f.same(side, table)})
 	}
-	return "(" + b + " IS DISTINCT FROM " + a + ")"
+	return f.same(side, table)
+}
+
+func (f field) differs() string {
+	return "(" + f.equatable(before, "b.") + " IS DISTINCT FROM " + f.equatable(after, "a.") + ")"
 }

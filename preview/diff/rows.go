@@ -139,7 +139,7 @@ func (d *Diff) withValues(chosen string) string {
 	return fmt.Sprintf(`WITH p AS MATERIALIZED (%s) SELECT %s FROM p
 		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT b_rid FROM p)) b ON b.rid = p.b_rid
 		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT a_rid FROM p)) a ON a.rid = p.a_rid ORDER BY p.place`,
-		chosen, strings.Join(values, ", "), d.rest[before].SQL, d.rest[after].SQL)
+		chosen, strings.Join(values, ", "), d.values[before].SQL, d.values[after].SQL)
 }
 
 func (d *Diff) decode(line []engines.Cell) Row {
@@ -156,6 +156,3 @@ func (d *Diff) decode(line []engines.Cell) Row {
 	}
 	return row
 }
-
-// Rest is the rows of each side that have no equal on the other.
-func (d *Diff) Rest() (removed, added duck.Bag) { return d.rest[before], d.rest[after] }

@@ -26,7 +26,7 @@ type Symptoms struct {
 // Symptoms examines the differing rows against the sample, whose files must still be open.
 func (d *Diff) Symptoms(ctx context.Context) (symptoms Symptoms, err error) {
 	compared := d.compared()
-	if d.rest[after].Count == 0 || len(compared) == 0 {
+	if d.Added+d.Changed == 0 || len(compared) == 0 {
 		return symptoms, nil
 	}
 	sides, err := d.sample()
@@ -34,7 +34,7 @@ func (d *Diff) Symptoms(ctx context.Context) (symptoms Symptoms, err error) {
 		return symptoms, err
 	}
 	var counts [2][]int64
-	for side, rows := range [2]duck.Relation{sides[before], d.rest[after].Relation} {
+	for side, rows := range [2]duck.Relation{sides[before], d.rest[after]} {
 		filled := duck.List(len(compared), func(n int) string { return "count(" + d.fields[compared[n]].on(side, "") + ")" })
 		if counts[side], err = d.work.Ints(ctx, "SELECT count(*), "+filled+" FROM ("+rows.SQL+")"); err != nil {
 			return symptoms, err

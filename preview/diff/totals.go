@@ -27,7 +27,7 @@ func (d *Diff) sumChanges(ctx context.Context) error {
 				return "CAST(coalesce(fsum(" + f.on(side, "") + "), 0) AS VARCHAR)"
 			}
 			return "CAST(coalesce(sum(" + f.on(side, "") + "), 0) AS VARCHAR)"
-		}) + " FROM (" + d.rest[side].SQL + ")"
+		}) + " FROM (" + d.values[side].SQL + ")"
 	}
 	sums, err := d.work.Cells(ctx, parts[before]+" UNION ALL "+parts[after])
 	if err != nil {
