@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,6 +88,9 @@ func (t *table) checkHold(ctx context.Context, op *operation, request HoldReques
 	}
 	name := cmp.Or(request.Name, "hold_"+held.short())
 	op.Entry.SnapshotID, op.Entry.Label = held.ID, name
+	if err := t.checkHidesNoID(ctx, name, held); err != nil {
+		return err
+	}
 	holds, err := t.holds(ctx)
 	if err = cmp.Or(err, t.offline); err != nil {
 		return err
@@ -105,6 +109,23 @@ func (t *table) checkHold(ctx context.Context, op *operation, request HoldReques
 		Actor: op.Entry.Actor, Checkpoint: request.checkpoint, Pinned: t.info.Abilities.Pin,
 	}
 	return nil
+}
+
+var looksLikeID = regexp.MustCompile(`^-?[0-9a-f]{8,}$`)
+
+// checkHidesNoID refuses another snapshot's id as a name. A label is looked up first, so that id would lead here.
+func (t *table) checkHidesNoID(ctx context.Context, name string, held snapshot) error {
+	if !looksLikeID.MatchString(name) {
+		return nil
+	}
+	other, err := t.withID(ctx, name)
+	switch {
+	case engines.Is(err, engines.NotFound), engines.Is(err, engines.SnapshotExpired):
+		return nil
+	case err == nil && other.ID != held.ID:
+		return engines.Errorf(engines.ReservedName, "%q is the id of another snapshot of table %q; choose another name, or hold that snapshot", name, t.record.Name)
+	}
+	return err
 }
 
 // protect pins the snapshot, or where the engine cannot, raises the table's retention.

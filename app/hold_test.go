@@ -193,3 +193,15 @@ func TestACheckpointIsMadeAndReleasedAsOne(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"", "taken"}, []string{w.History("a").Snapshots[0].Label, w.History("b").Snapshots[0].Label})
 }
+
+func TestANameCannotHideAnotherSnapshotsID(t *testing.T) {
+	w := apptest.New(t)
+	s := threeWrites(w)
+
+	for _, name := range []string{s[0], engines.ShortID(s[0])} {
+		_, err := w.Hold(t.Context(), app.HoldRequest{Table: sales, Snapshot: app.Current, Name: name})
+		apptest.RequireCode(t, engines.ReservedName, err, "id of another snapshot")
+	}
+	mustHold(t, w, sales, s[0], engines.ShortID(s[0]))
+	mustHold(t, w, sales, app.Current, "20260131")
+}
