@@ -101,6 +101,9 @@ func (t *table) wayBack(from snapshot) string {
 	switch {
 	case t.info.Abilities.Pin:
 		return engines.Say("Undo goes back to snapshot %s, which is pinned as a safety snapshot until it is released.", from.short())
+	case t.record.RaisedFrom != nil && t.info.Retention >= MaxRetentionDays*day:
+		return engines.Say("This server cannot pin a safety snapshot. Undo can go back to snapshot %s until %s, but only while a hold keeps the table's retention raised; pull a copy to keep it regardless.",
+			from.short(), engines.When(t.now().Add(t.info.Retention)))
 	case t.info.Retention > 0:
 		return engines.Say("This server cannot pin a safety snapshot. Undo can go back to snapshot %s until %s, when the server's retention runs out; pull a copy to keep it for longer.",
 			from.short(), engines.When(t.now().Add(t.info.Retention)))

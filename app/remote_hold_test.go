@@ -125,3 +125,14 @@ func TestCheckpointAndRestoreAllOnAServer(t *testing.T) {
 		}
 	})
 }
+
+func TestAWayBackThatRestsOnAHoldSaysSo(t *testing.T) {
+	l := newLake(t, databend)
+	s := l.threeWrites()
+	mustHold(t, l.Workspace, lakeSales, s[0], "one")
+	require.Contains(t, mustRevert(t, l.Workspace, lakeSales, s[1]).Notes[0], "only while a hold")
+
+	_, err := l.Release(t.Context(), lakeSales, "one", "")
+	require.NoError(t, err)
+	require.Contains(t, mustRevert(t, l.Workspace, lakeSales, s[2]).Notes[0], "when the server's retention runs out")
+}
