@@ -117,6 +117,9 @@ func TestAFaultAtAnyStepLeavesTheWorkspaceWhollyOldOrWhollyNew(t *testing.T) {
 				if entry := w.Log()[0]; entry.Action == name && !reflect.DeepEqual(old, done) {
 					require.Equal(t, reflect.DeepEqual(want, done), entry.Outcome == app.OutcomeSucceeded, entry)
 				}
+				if entry := w.Log()[0]; entry.Outcome == app.OutcomeFailed {
+					require.Empty(t, entry.SafetySnapshotID)
+				}
 				if name == "revert" && !slices.Equal(want["sales"], old["sales"]) {
 					_, err := w.Undo(t.Context(), confirmed(sales))
 					require.NoError(t, err)

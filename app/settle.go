@@ -117,6 +117,9 @@ func undecidable() finding {
 
 func (s *session) recordFinding(ctx context.Context, entry catalog.AuditEntry, found finding) error {
 	entry.Outcome, entry.Detail, entry.ResultSnapshotID, entry.FinishedAt = found.outcome, found.detail, found.result, s.now()
+	if entry.Outcome == catalog.Failed && entry.SafetySnapshotID != "" {
+		entry.SafetySnapshotID, entry.Label = "", "" // a change that never happened has no way back
+	}
 	return s.catalog.Update(ctx, func(tx *catalog.Tx) error {
 		if found.record != nil {
 			found.record(tx)
