@@ -134,9 +134,11 @@ func (b *Bisection) conclude(line []snapshot, found int) {
 	b.Message = engines.Say("Rows began to match with snapshot %s of %s: %s then, and %s now.", s.short(), engines.When(s.Time), engines.RowCount(b.Rows), engines.Number(b.RowsNow))
 	if found > 0 {
 		b.PreviousSnapshotID = line[found-1].ID
-		b.Notes = append(b.Notes, engines.Say("If such rows came and went more than once, this is one of the writes that brought them."))
 	} else if b.AlreadyMatched = !b.Reach.WholeHistory; b.AlreadyMatched {
 		b.Message = engines.Say("Rows already matched in snapshot %s of %s, the oldest in reach, so it began then or earlier.", s.short(), engines.When(s.Time))
+	}
+	if len(line) > 2 {
+		b.Notes = append(b.Notes, engines.Say("If such rows came and went more than once, this is one of the writes that brought them."))
 	}
 }
 

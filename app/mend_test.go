@@ -168,3 +168,13 @@ func TestBisectOverAThousandSnapshotsMakesAtMostTwelveProbes(t *testing.T) {
 		require.LessOrEqual(t, found.Probes, 12)
 	}
 }
+
+func TestBisectSaysThatRowsMayHaveComeAndGoneSinceTheFirstSnapshot(t *testing.T) {
+	w := apptest.New(t)
+	for _, id := range []string{"1", "2", "1"} {
+		w.Write("sales", "id", id)
+	}
+	found, err := w.Bisect(t.Context(), sales, where("id = 1"))
+	require.NoError(t, err)
+	require.Contains(t, found.Notes[len(found.Notes)-1], "came and went")
+}
