@@ -22,6 +22,9 @@ type ChangeRequest struct {
 	Reason string
 	// DryRun works out the plan and changes nothing.
 	DryRun bool
+
+	// target is the snapshot that was named, if one was.
+	target string
 }
 
 // Change is the result of a change in place, or of its dry run.
@@ -83,8 +86,19 @@ func (a *App) changeInPlace(ctx context.Context, action string, request ChangeRe
 	err = c.run(ctx, request, prepare)
 	if err == nil {
 		c.op.Entry.Detail = strings.Join(c.result.Notes, " ")
+	} else if c.op.Entry.SnapshotID == "" {
+		c.op.Entry.SnapshotID = t.refusedTarget(ctx, request.target, err)
 	}
 	return c.result, c.op.finish(ctx, err, c.keepWayBack)
+}
+
+// refusedTarget is the id of the snapshot that a refused change was aimed at, if that can be told.
+func (t *table) refusedTarget(ctx context.Context, spec string, refusal error) string {
+	if engines.Is(refusal, engines.StaleSnapshot) && currentSpec.MatchString(spec) {
+		return "" // it was counted from another snapshot
+	}
+	target, _ := t.resolve(ctx, spec)
+	return target.ID
 }
 
 // check makes every check but the lock's and the confirmation's.
@@ -99,7 +113,7 @@ func (r *reading) check(ctx context.Context, expect string, prepare preparer) (c
 		return current, nil, err
 	}
 	if m, err = prepare(ctx, r, current); err != nil {
-		return current, nil, err
+		return current, m, err
 	}
 	switch {
 	case r.offline != nil:

@@ -131,3 +131,24 @@ func TestAuditFilters(t *testing.T) {
 		require.Contains(t, want, log.Entries[0].Action)
 	}
 }
+
+func TestARevertAwayFromADamagedSnapshotCanBePlanned(t *testing.T) {
+	w := apptest.New(t)
+	broken := w.Write("sales", "id", "1")
+	file := storedFiles(t, w)[0]
+	sound := w.Write("sales", "v", "a")
+	plan := func(to string) (app.Change, error) {
+		return w.Revert(t.Context(), app.RevertRequest{ChangeRequest: app.ChangeRequest{Table: sales, DryRun: true}, Snapshot: to})
+	}
+	back := mustRevert(t, w, sales, broken)
+	require.NoError(t, os.Remove(file))
+
+	planned, err := plan(sound)
+	require.NoError(t, err)
+	require.False(t, planned.Plan.RowsCounted)
+	require.Contains(t, planned.Plan.Notes[len(planned.Plan.Notes)-1], "damaged")
+
+	mustRevert(t, w, sales, sound)
+	_, err = plan(back.CurrentSnapshotID)
+	apptest.RequireCode(t, engines.Damaged, err)
+}

@@ -25,6 +25,7 @@ type RestoreRowsRequest struct {
 
 // RestoreRows brings chosen rows back as they were, in one write. One that the snapshot did not have is removed.
 func (a *App) RestoreRows(ctx context.Context, request RestoreRowsRequest) (Change, error) {
+	request.target = request.Snapshot
 	return a.changeInPlace(ctx, ActionRestoreRows, request.ChangeRequest, func(ctx context.Context, r *reading, current snapshot) (*mutation, error) {
 		if _, err := r.mender(); err != nil {
 			return nil, err

@@ -17,6 +17,7 @@ type RevertRequest struct {
 
 // Revert reverts a table in place.
 func (a *App) Revert(ctx context.Context, request RevertRequest) (Change, error) {
+	request.target = request.Snapshot
 	return a.changeInPlace(ctx, ActionRevert, request.ChangeRequest, func(ctx context.Context, r *reading, current snapshot) (*mutation, error) {
 		return r.prepareRevert(ctx, current, request.Snapshot)
 	})
@@ -57,9 +58,24 @@ func (r *reading) prepareRevert(ctx context.Context, current snapshot, spec stri
 	m.verify = func(ctx context.Context, result snapshot) error { return r.verifySame(ctx, target, result) }
 	m.describe = func(ctx context.Context, plan *Plan) error {
 		r.describeRevert(plan, target, columns, schemaNote)
-		return plan.count(r.compare(ctx, current, target, diff.Options{}))
+		err := plan.count(r.compare(ctx, current, target, diff.Options{}))
+		// Going back to a sound snapshot is the way out of a damaged one.
+		if engines.Is(err, engines.Damaged) && r.isSound(ctx, target) {
+			plan.RowsCounted, err = false, nil
+			plan.Notes = append(plan.Notes, engines.Say("The stored files of snapshot %s are damaged, so the differing rows were not counted.", current.short()))
+		}
+		return err
 	}
 	return m, nil
+}
+
+// isSound is whether a snapshot's files on this computer, if it has any, pass their checksums.
+func (r *reading) isSound(ctx context.Context, s snapshot) bool {
+	if !s.onDisk() {
+		return true
+	}
+	version, err := r.version(ctx, s)
+	return err == nil && version.Verify() == nil
 }
 
 // columnChanges lists the columns that differ, going from the live table to a snapshot.

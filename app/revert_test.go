@@ -173,3 +173,20 @@ func TestRestoreMakesANewTableAndNeverReplacesOne(t *testing.T) {
 	require.Equal(t, []string{"Sales", restored.Name, "other"}, tableNames(t, w, "local"))
 	require.Equal(t, []string{"1|S"}, w.Rows(restored.Table, ""), "it outlives the snapshot whose files it shares")
 }
+
+func TestARefusedRevertIsAuditedWithItsSnapshot(t *testing.T) {
+	w := apptest.New(t)
+	s := threeWrites(w)
+
+	stale := revertTo(sales, engines.ShortID(s[0]))
+	stale.Expect = s[1]
+	_, err := w.Revert(t.Context(), stale)
+	apptest.RequireCode(t, engines.StaleSnapshot, err)
+	require.Equal(t, s[0], w.Log()[0].SnapshotID)
+
+	_, err = w.SetLock(t.Context(), "local", true)
+	require.NoError(t, err)
+	_, err = w.Revert(t.Context(), revertTo(sales, "current~1"))
+	apptest.RequireCode(t, engines.ProjectLocked, err)
+	require.Equal(t, s[1], w.Log()[0].SnapshotID)
+}

@@ -20,6 +20,7 @@ type UndoWriteRequest struct {
 
 // UndoWrite takes one write out and keeps the later ones. It refuses if any of those touched the same rows.
 func (a *App) UndoWrite(ctx context.Context, request UndoWriteRequest) (Change, error) {
+	request.target = request.Snapshot
 	return a.changeInPlace(ctx, ActionUndoWrite, request.ChangeRequest, func(ctx context.Context, r *reading, current snapshot) (*mutation, error) {
 		if _, err := r.mender(); err != nil {
 			return nil, err
@@ -102,6 +103,9 @@ func (r *reading) changeMadeBy(ctx context.Context, written, current snapshot) (
 
 // writesAfter lists the snapshots from just after one up to the current one, oldest first.
 func (t *table) writesAfter(ctx context.Context, written snapshot) (later []snapshot, err error) {
+	if written.ID == t.currentID() {
+		return nil, nil // finding the current snapshot lists no history
+	}
 	line := lineage(t.listed)
 	i := slices.IndexFunc(line, func(s engines.Snapshot) bool { return s.ID == written.ID })
 	if i < 0 {

@@ -121,3 +121,12 @@ func TestRowsAreFoundAndMendedOnDatabendAndOnlyFoundOnStarRocks(t *testing.T) {
 		require.Equal(t, []string{"1|tea", "2|milk", "3|jam", "4|∅"}, l.live("sales"))
 	})
 }
+
+func TestTheLatestWriteCanBeUndoneAsCurrent(t *testing.T) {
+	w := apptest.New(t)
+	s := threeWrites(w)
+
+	_, err := undoWrite(t, w, sales, app.Current)
+	require.NoError(t, err)
+	require.Equal(t, w.Rows("sales", s[1]), w.Rows("sales", ""))
+}
