@@ -18,11 +18,13 @@ func (c *cli) changeCommand(command *cobra.Command, change func(ctx context.Cont
 	command.Flags().BoolVar(&request.DryRun, "dry-run", false, "show the plan, and change nothing")
 	command.ValidArgsFunction = c.complete(tableNames, snapshotNames)
 	command.RunE = c.onTable(func(ctx context.Context, table app.TableRef, args []string) error {
+		var unplanned error
 		if request.Table = table; request.Confirm == "" && !request.DryRun && c.interactive() {
 			dryRun := request
 			dryRun.DryRun = true
 			// A change that cannot be planned goes on to be refused, and audited as that.
-			if planned, err := change(ctx, dryRun, args); err == nil {
+			planned, err := change(ctx, dryRun, args)
+			if unplanned = err; err == nil {
 				c.notes.plan(planned.Plan)
 				if planned.NoOp {
 					return c.emit(planned, nil, func() {})
@@ -33,6 +35,9 @@ func (c *cli) changeCommand(command *cobra.Command, change func(ctx context.Cont
 			}
 		}
 		result, err := change(ctx, request, args)
+		if unplanned != nil && engines.Is(err, engines.ConfirmationRequired) {
+			err = unplanned // that is why no name was asked for
+		}
 		return c.emit(result, err, func() { c.printChange(result) })
 	})
 	return command

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"lookback/app"
+	"lookback/engines"
 )
 
 // The rows that a diff lists unless asked for another number.
@@ -56,6 +58,10 @@ func newDiffCommand(c *cli) *cobra.Command {
 		Args:              cobra.RangeArgs(1, 3),
 		ValidArgsFunction: c.complete(tableNames, snapshotNames, snapshotNames),
 		RunE: c.onTable(func(ctx context.Context, table app.TableRef, args []string) error {
+			// An unset variable in a script must not turn into the default.
+			if slices.Contains(args, "") {
+				return engines.Errorf(engines.BadInput, "no snapshot was named; give an id, a label, current~1, or a date")
+			}
 			d, err := c.app.OpenDiff(ctx, app.DiffRequest{Table: table, From: argument(args, 0), To: argument(args, 1), DiffOptions: options.comparison()})
 			if err != nil {
 				return err
