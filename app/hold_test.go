@@ -123,6 +123,7 @@ func TestReplacingATableLosesItsHoldsAndSaysSo(t *testing.T) {
 	require.Equal(t, "kept", history.LostHolds[0].Name)
 	require.Contains(t, notices(t, w)[0].Message, `"kept"`)
 	require.Equal(t, app.ActionRecreate, w.Log()[0].Action)
+	require.Contains(t, w.Log()[0].Detail, `"kept"`)
 
 	require.Equal(t, []string{"1|tea", "2|milk"}, w.Rows("sales", s[0]), "readable until its retention ends")
 	_, err := w.Revert(t.Context(), revertTo(sales, s[0]))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"lookback/catalog"
@@ -140,7 +141,10 @@ func (t *table) load(ctx context.Context, request LoadRequest, recreating *opera
 	if parent != nil {
 		loaded.DeltaRows -= parent.Rows
 	}
-	loaded.Notes = append(loaded.Notes, t.afterLoad(ctx, committed, parent != nil && quickToInspect(parent, version))...)
+	found := t.afterLoad(ctx, committed, parent != nil && quickToInspect(parent, version))
+	if loaded.Notes = append(loaded.Notes, found...); recreating != nil {
+		recreating.Entry.Detail = strings.Join(found, " ") // the holds that were lost
+	}
 	return loaded, nil
 }
 
