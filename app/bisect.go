@@ -51,7 +51,22 @@ func (t *table) searchable(ctx context.Context) ([]snapshot, Reach, error) {
 	if reach.WholeHistory {
 		reach.Description = engines.Say("This looks back to the table's first snapshot, %s of %s.", oldest.short(), engines.When(oldest.Time))
 	}
+	if left := leftBehind(history); left > 0 {
+		reach.Description += " " + engines.Plural(left, "It leaves out %s snapshot that a rollback left behind.", "It leaves out %s snapshots that a rollback left behind.")
+	}
 	return line, reach, nil
+}
+
+// leftBehind counts the snapshots that are no older than the current one's lineage, and are not on it.
+func leftBehind(history []engines.Snapshot) (left int64) {
+	line := lineage(history)
+	onLine, oldest := byID(line), line[len(line)-1]
+	for _, s := range history {
+		if _, on := onLine[s.ID]; !on && s.Time.After(oldest.Time) {
+			left++
+		}
+	}
+	return left
 }
 
 // applies is whether filters can be tested on these columns. Where they cannot, no row matches.

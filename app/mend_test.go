@@ -178,3 +178,13 @@ func TestBisectSaysThatRowsMayHaveComeAndGoneSinceTheFirstSnapshot(t *testing.T)
 	require.NoError(t, err)
 	require.Contains(t, found.Notes[len(found.Notes)-1], "came and went")
 }
+
+func TestARowHistorySaysWhatARollbackLeftBehind(t *testing.T) {
+	l := newLake(t, starRocks)
+	s := l.threeWrites()
+	mustRevert(t, l.Workspace, lakeSales, s[1])
+
+	trace, err := l.Trace(t.Context(), app.TraceRequest{Table: lakeSales, Filters: where("id = 4")})
+	require.NoError(t, err)
+	require.Contains(t, trace.Reach.Description, "that a rollback left behind")
+}
