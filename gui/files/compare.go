@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -62,10 +63,10 @@ func (c *comparison) compare() {
 func (c *comparison) describe() {
 	about := ""
 	if diff := c.view.Diff; diff != nil {
-		for _, file := range diff.Files {
-			about = words.Join("\n", about, words.Facts(file.Path, words.Rows(file.Rows), words.Sentences(file.Notes...)))
-		}
-		c.options.show(diff.Files[1].Guesses)
+		before, after := diff.Files[0], diff.Files[1]
+		about = words.Join("\n", words.Facts(words.T("Before"), before.Path, words.Rows(before.Rows)),
+			words.Facts(words.T("After"), after.Path, words.Rows(after.Rows)), words.Sentences(slices.Concat(before.Notes, after.Notes)...))
+		c.options.show(after.Guesses)
 	}
 	c.about.SetText(about)
 	c.UpdateMenu()

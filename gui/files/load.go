@@ -101,7 +101,7 @@ func previewLoad(d *desk.Desk, into app.TableRef, path string) {
 	target := container.NewGridWithColumns(2, parts.Column(l.name.Row, l.folder.Row),
 		parts.Column(parts.Labelled(words.T("Project"), l.project), parts.Labelled(words.T("If the table exists"), l.mode)))
 	l.dialog = d.Dialog(words.T("Load %s", filepath.Base(path)), parts.Wide, target, l.typed.Row, l.options.content, l.notes.Container,
-		desk.Boxed(l.grid, 8), parts.Spread(l.summary, parts.Caption(words.T("Type of the selected column")), l.kind))
+		desk.Boxed(l.grid, 8), parts.Spread(l.summary, parts.Caption(words.Control("type")), l.kind))
 	l.dialog.Extra.Add(parts.NewButton(words.T("Compare with another file…"), look.CompareIcon, func() {
 		l.dialog.Close()
 		pickLater(d, path)
@@ -118,6 +118,7 @@ func previewLoad(d *desk.Desk, into app.TableRef, path string) {
 		}
 		if !slices.Contains(names, into.Project) {
 			into.Project = app.LocalProject
+			l.name.SetText(stem)
 		}
 		l.project.Offer(parts.Names(names...), into.Project)
 		l.read()

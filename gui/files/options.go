@@ -29,32 +29,32 @@ type optionChoice struct {
 func newReadOptions(changed func()) *readOptions {
 	o, fields := &readOptions{choices: map[string]*optionChoice{}}, container.NewGridWithColumns(4)
 	type option = parts.Option[string]
-	add := func(name, label string, set func(string), offered ...option) {
+	add := func(name string, set func(string), offered ...option) {
 		choice := &optionChoice{parts.NewChoice[string](), offered}
 		choice.OnPick = func(value string) {
 			set(value)
 			changed()
 		}
 		o.choices[name] = choice
-		fields.Add(parts.Lines(parts.Hint(label).Clipped(), choice.Choice))
+		fields.Add(parts.Lines(parts.Hint(words.Control(name)).Clipped(), choice.Choice))
 	}
 	into := func(field *string) func(string) { return func(value string) { *field = value } }
-	add("delimiter", words.T("Separator"), into(&o.value.Delimiter), option{Label: words.T("comma"), Value: "comma"},
+	add("delimiter", into(&o.value.Delimiter), option{Label: words.T("comma"), Value: "comma"},
 		option{Label: words.T("semicolon"), Value: "semicolon"}, option{Label: words.T("tab"), Value: "tab"}, option{Label: "|", Value: "pipe"})
-	add("encoding", words.T("Encoding"), into(&o.value.Encoding), parts.Names("utf-8", "windows-1252", "utf-16le", "utf-16be")...)
-	add("decimal", words.T("Decimal mark"), into(&o.value.Decimal), option{Label: words.T("point"), Value: "point"}, option{Label: words.T("comma"), Value: "comma"})
-	add("date-format", words.T("Dates"), into(&o.value.DateFormat), option{Label: words.T("day first"), Value: "dmy"},
+	add("encoding", into(&o.value.Encoding), parts.Names("utf-8", "windows-1252", "utf-16le", "utf-16be")...)
+	add("decimal", into(&o.value.Decimal), option{Label: words.T("point"), Value: "point"}, option{Label: words.T("comma"), Value: "comma"})
+	add("date-format", into(&o.value.DateFormat), option{Label: words.T("day first"), Value: "dmy"},
 		option{Label: words.T("month first"), Value: "mdy"}, option{Label: words.T("year first"), Value: "ymd"})
-	add("header", words.T("Header row"), into(&o.value.Header), option{Label: words.T("yes"), Value: "yes"}, option{Label: words.T("no"), Value: "no"})
-	add("skip", words.T("Lines above the header"), func(value string) {
+	add("header", into(&o.value.Header), option{Label: words.T("yes"), Value: "yes"}, option{Label: words.T("no"), Value: "no"})
+	add("skip", func(value string) {
 		if lines, err := strconv.Atoi(value); err == nil {
 			o.value.Skip = &lines
 		} else {
 			o.value.Skip = new(-1)
 		}
 	}, parts.Names("0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10")...)
-	add("empty", words.T("Quoted empty field"), into(&o.value.Empty), option{Label: "NULL", Value: "null"}, option{Label: words.T("empty text"), Value: "text"})
-	add("sheet", words.T("Sheet"), into(&o.value.Sheet))
+	add("empty", into(&o.value.Empty), option{Label: "NULL", Value: "null"}, option{Label: words.T("empty text"), Value: "text"})
+	add("sheet", into(&o.value.Sheet))
 	o.content = fields
 	o.show(nil)
 	return o

@@ -79,7 +79,7 @@ func RowHistory(d *desk.Desk, s Search) {
 			if trace.More {
 				more = words.T("Only the first %s changes are listed. Add a filter to narrow them down.", words.Number(len(trace.Events)))
 			}
-			reach.SetText(words.Join("\n", more, words.Sentence(trace.Reach.Description), words.Sentences(trace.Notes...), desk.Offline(trace.Freshness)))
+			reach.SetText(words.Join("\n", more, words.Sentences(append(trace.Notes, trace.Reach.Description)...), desk.Offline(trace.Freshness)))
 		})
 	}, func() {
 		events.Reset(0)
@@ -127,7 +127,7 @@ func Bisect(d *desk.Desk, s Search) {
 				found = result.SnapshotID
 			}
 			answer.Say(look.Accent, words.Sentence(result.Message))
-			reach.SetText(words.Join("\n", words.Sentence(result.Reach.Description), words.Sentences(result.Notes...), desk.Offline(result.Freshness)))
+			reach.SetText(words.Join("\n", words.Sentences(append(result.Notes, result.Reach.Description)...), desk.Offline(result.Freshness)))
 		})
 	}, func() {
 		found = nil

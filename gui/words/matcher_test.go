@@ -39,6 +39,10 @@ func TestMatcher(t *testing.T) {
 	}
 }
 
+func TestASentenceNamesControlsInsteadOfFlags(t *testing.T) {
+	assert.Equal(t, `Column "--skip" looks wrong; use “Encoding”`, Sentence(`column "--skip" looks wrong; use --encoding`))
+}
+
 func TestFiguresFollowTheLanguage(t *testing.T) {
 	t.Cleanup(func() { Use(English) })
 	day := time.Date(2020, 3, 4, 5, 6, 7, 0, time.Local)

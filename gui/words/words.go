@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -64,14 +65,14 @@ func Phrase(english string) string {
 	return coreWords().Translate(english)
 }
 
-// Sentence is Phrase with a capital letter.
-func Sentence(english string) string { return mapFirst(Phrase(english), unicode.ToUpper) }
+// Sentence is Phrase with a capital letter, and with the window's controls in the place of command-line flags.
+func Sentence(english string) string { return mapFirst(nameControls(Phrase(english)), unicode.ToUpper) }
 
-// Sentences is Sentence for each that is not empty, on a line of its own.
+// Sentences is Sentence for each that is not empty or a repeat, on a line of its own.
 func Sentences(english ...string) string {
 	var lines []string
-	for _, sentence := range english {
-		if sentence != "" {
+	for i, sentence := range english {
+		if sentence != "" && !slices.Contains(english[:i], sentence) {
 			lines = append(lines, Sentence(sentence))
 		}
 	}
