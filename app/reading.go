@@ -139,12 +139,15 @@ func (r *reading) between(ctx context.Context, from, to snapshot) (input diff.In
 	return input, err
 }
 
-func (r *reading) betweenOnDisk(ctx context.Context, from, to snapshot) (before, after duck.Relation, err error) {
-	earlier, err := r.version(ctx, from)
-	if err != nil {
-		return before, after, err
+func (r *reading) versionPair(ctx context.Context, from, to snapshot) (earlier, later *store.Version, err error) {
+	if earlier, err = r.version(ctx, from); err == nil {
+		later, err = r.version(ctx, to)
 	}
-	later, err := r.version(ctx, to)
+	return earlier, later, err
+}
+
+func (r *reading) betweenOnDisk(ctx context.Context, from, to snapshot) (before, after duck.Relation, err error) {
+	earlier, later, err := r.versionPair(ctx, from, to)
 	if err != nil {
 		return before, after, err
 	}

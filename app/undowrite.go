@@ -65,7 +65,7 @@ func (r *reading) prepareUndoWrite(ctx context.Context, m *mutation, current sna
 		plan.Discards, plan.DiscardedWrites = []SnapshotBrief{brief(written.Snapshot)}, 1
 		plan.Summary = []string{engines.Say("Write %s of %s is taken out of table %s.", written.short(), engines.When(written.Time), r.ref())}
 		if len(later) > 0 {
-			plan.Summary = append(plan.Summary, engines.Plural(int64(len(later)), "The %s later write stays.", "The %s later writes stay."))
+			plan.Summary = append(plan.Summary, engines.Plural(int64(len(later)), "This keeps %s later write.", "This keeps %s later writes."))
 		}
 		plan.RowsReturn, plan.RowsVanish, plan.RowsChange, plan.Key = paired.Removed, paired.Added, paired.Changed, paired.Key
 		return nil

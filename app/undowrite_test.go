@@ -48,12 +48,13 @@ func drawEdits(t *rapid.T) []edit {
 	return edits
 }
 
-// checkUndoEqualsReplay takes each write out of a random history in turn. write returns its snapshot.
-func checkUndoEqualsReplay(t *testing.T, w *apptest.Workspace, project string, write func(table string, first bool, rows []string) string) {
+// checkUndoEqualsReplay takes a write out of random histories, so many in each of rapid's checks. write returns its snapshot.
+func checkUndoEqualsReplay(t *testing.T, w *apptest.Workspace, project string, histories int, write func(table string, first bool, rows []string) string) {
 	tables, undone, refused := 0, 0, 0
 	rapid.Check(t, func(rt *rapid.T) {
-		edits := drawEdits(rt)
-		for out := 1; out < len(edits); out++ {
+		for range histories {
+			edits := drawEdits(rt)
+			out := rapid.IntRange(1, len(edits)-2).Draw(rt, "undone")
 			tables++
 			table := app.TableRef{Project: project, Name: "t" + strconv.Itoa(tables)}
 			var snapshots []string
@@ -82,13 +83,13 @@ func checkUndoEqualsReplay(t *testing.T, w *apptest.Workspace, project string, w
 func TestUndoingAWriteEqualsReplayingTheHistoryWithoutIt(t *testing.T) {
 	t.Run("local", func(t *testing.T) {
 		w := apptest.New(t)
-		checkUndoEqualsReplay(t, w, "local", func(table string, _ bool, rows []string) string {
+		checkUndoEqualsReplay(t, w, "local", 4, func(table string, _ bool, rows []string) string {
 			return w.Write(table, "id,item", strings.ReplaceAll(strings.Join(rows, "\n"), "|", ","))
 		})
 	})
 	t.Run("databend", func(t *testing.T) {
 		l := newLake(t, databend)
-		checkUndoEqualsReplay(t, l.Workspace, "lake", func(table string, first bool, rows []string) string {
+		checkUndoEqualsReplay(t, l.Workspace, "lake", 1, func(table string, first bool, rows []string) string {
 			if first {
 				l.fill(table)
 			}

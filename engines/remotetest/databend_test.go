@@ -33,7 +33,7 @@ func TestDatabendNamesARetypedColumn(t *testing.T) {
 	s.db.Exec(t, "ALTER TABLE sales MODIFY COLUMN id DECIMAL(20, 1)")
 	s.bad = s.current(sales)
 	_, err := s.revert()
-	requireCode(t, engines.ColumnsChanged, err, `"id" went from BIGINT to DECIMAL(20, 1); restore the snapshot to a new table`)
+	requireCode(t, engines.ColumnsChanged, err, `"id" was retyped from BIGINT to DECIMAL(20, 1); restore the snapshot to a new table`)
 }
 
 func TestDatabendKeepCountsAndTransientTables(t *testing.T) {

@@ -107,10 +107,10 @@ func SameColumns(table string, then, now Source) error {
 		default:
 			before, after := then.Fields[pair.Before], now.Fields[pair.After]
 			if before.Name != after.Name {
-				differences = append(differences, engines.Say("%q was renamed to %q", before.Name, after.Name))
+				differences = append(differences, engines.Say("%q was renamed %q", before.Name, after.Name))
 			}
 			if before.TypeName() != after.TypeName() {
-				differences = append(differences, engines.Say("%q went from %s to %s", after.Name, before.TypeName(), after.TypeName()))
+				differences = append(differences, engines.Say("%q was retyped from %s to %s", after.Name, before.TypeName(), after.TypeName()))
 			}
 		}
 	}

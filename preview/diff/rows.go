@@ -58,8 +58,7 @@ func (d *Diff) Page(ctx context.Context, filter Filter, offset, limit int64) ([]
 		return []Row{}, err
 	}
 	limit = min(limit, count-offset)
-	chosen := fmt.Sprintf("SELECT *, row_number() OVER (ORDER BY %[3]s) AS place FROM (SELECT * FROM %[1]s WHERE %[2]s ORDER BY %[3]s LIMIT %[4]d)",
-		d.pairs, where, d.order(), limit)
+	chosen := d.first(d.pairs, where, limit)
 	if offset > 0 {
 		table, err := d.inOrder(ctx, where)
 		if err != nil {
@@ -67,6 +66,16 @@ func (d *Diff) Page(ctx context.Context, filter Filter, offset, limit int64) ([]
 		}
 		chosen = fmt.Sprintf("SELECT *, rowid AS place FROM %s WHERE rowid >= %d AND rowid < %d", table, offset, offset+limit)
 	}
+	return d.read(ctx, chosen)
+}
+
+// first selects the pairs that come first, with their places.
+func (d *Diff) first(pairs, where string, limit int64) string {
+	return fmt.Sprintf("SELECT *, row_number() OVER (ORDER BY %[3]s) AS place FROM (SELECT * FROM %[1]s WHERE %[2]s ORDER BY %[3]s LIMIT %[4]d)",
+		pairs, where, d.order(), limit)
+}
+
+func (d *Diff) read(ctx context.Context, chosen string) ([]Row, error) {
 	lines, err := d.work.Cells(ctx, d.withValues(chosen))
 	rows := make([]Row, len(lines))
 	for i, line := range lines {

@@ -10,7 +10,11 @@ import (
 )
 
 // Keys is the distinct values of a key among some rows. Its columns are the key's.
-type Keys struct{ Relation }
+type Keys struct {
+	Relation
+	// Count is set by KeysAmong.
+	Count int64
+}
 
 func keyColumns(rows Relation, key []string) (columns []engines.Column, names []string, err error) {
 	for _, name := range key {
@@ -27,7 +31,7 @@ func keyColumns(rows Relation, key []string) (columns []engines.Column, names []
 func KeysOf(rows Relation, key []string) (Keys, error) {
 	columns, names, err := keyColumns(rows, key)
 	values := List(len(names), func(i int) string { return names[i] + " AS " + Col(i) })
-	return Keys{Relation{Columns: columns, SQL: "SELECT min(rid) AS rid, " + values + " FROM (" + rows.SQL + ") GROUP BY ALL"}}, err
+	return Keys{Relation: Relation{Columns: columns, SQL: "SELECT min(rid) AS rid, " + values + " FROM (" + rows.SQL + ") GROUP BY ALL"}}, err
 }
 
 // AmbiguousKeys lists the keys that are on rows which differ. Exact duplicates do not count.
@@ -43,13 +47,18 @@ func (r Relation) WithKeys(keys Keys) (Relation, error) {
 	if err != nil {
 		return r, err
 	}
-	listed := make([]string, len(own))
+	equal := make([]string, len(own))
 	for i, column := range columns {
-		if listed[i] = Col(i); column.Type != keys.Columns[i].Type {
-			own[i], listed[i] = NormalNumber(ToText(column, own[i])), NormalNumber(ToText(keys.Columns[i], listed[i]))
+		sides := [2]string{"r." + own[i], "k." + Col(i)}
+		if column.Type != keys.Columns[i].Type {
+			sides = [2]string{NormalNumber(ToText(column, sides[0])), NormalNumber(ToText(keys.Columns[i], sides[1]))}
+		} else if column.Kind() == engines.KindNested {
+			sides = [2]string{SortKey(sides[:1]), SortKey(sides[1:])}
 		}
+		equal[i] = sides[0] + " IS NOT DISTINCT FROM " + sides[1]
 	}
-	return r.Where(SortKey(own) + " IN (SELECT " + SortKey(listed) + " FROM (" + keys.SQL + "))"), nil
+	r.SQL = "SELECT r.* FROM (" + r.SQL + ") r SEMI JOIN (" + keys.SQL + ") k ON " + strings.Join(equal, " AND ")
+	return r, nil
 }
 
 // StageKeys takes key values into a relation. columns are those of the table.
@@ -62,33 +71,13 @@ func (w *Work) StageKeys(ctx context.Context, columns []engines.Column, set engi
 		return Keys{}, engines.Errorf(engines.BadInput, "each chosen row needs one value for each column of the key %s", engines.QuoteList(set.Columns, 10))
 	}
 	keys, _, err := w.Stage(ctx, engines.RowsOf(own, set.Tuples))
-	return Keys{keys}, err
+	return Keys{Relation: keys}, err
 }
 
 // First returns the rows that sort first, as text.
 func (w *Work) First(ctx context.Context, rows Relation, limit int) ([][]engines.Cell, error) {
 	return w.Cells(ctx, fmt.Sprintf("SELECT %s FROM (SELECT * FROM (%s) ORDER BY %s LIMIT %d)",
 		Texts(rows.Columns), rows.SQL, Cols(len(rows.Columns)), limit))
-}
-
-// NonEmpty says which of the relations have a row, in one query.
-func (w *Work) NonEmpty(ctx context.Context, relations []Relation) ([]bool, error) {
-	const batch = 200
-	filled := make([]bool, len(relations))
-	for start := 0; start < len(relations); start += batch {
-		var parts []string
-		for i := start; i < min(start+batch, len(relations)); i++ {
-			parts = append(parts, fmt.Sprintf("SELECT %d FROM (%s)", i, relations[i].SQL))
-		}
-		found, err := w.Ints(ctx, "SELECT DISTINCT * FROM ("+strings.Join(parts, " UNION ALL ")+")")
-		if err != nil {
-			return nil, err
-		}
-		for _, i := range found {
-			filled[i] = true
-		}
-	}
-	return filled, nil
 }
 
 // KeysAmong lists the keys that any of the relations has, passing over those that lack the key's columns.
@@ -110,10 +99,19 @@ func (w *Work) KeysAmong(ctx context.Context, relations []Relation, key []string
 			}
 		}
 	}
+	if len(parts) == 0 {
+		return Keys{}, nil
+	}
 	converted := make([]Relation, len(parts))
 	for i, part := range parts {
 		converted[i] = part.Convert(columns)
 	}
-	all, err := w.Keep(ctx, Concat(Empty(columns), converted...))
-	return Keys{all}, err
+	keys, err := KeysOf(Concat(converted[0], converted[1:]...), key)
+	if err == nil {
+		keys.Relation, err = w.Keep(ctx, keys.Relation)
+	}
+	if err == nil {
+		keys.Count, err = w.Count(ctx, keys.Relation)
+	}
+	return keys, err
 }

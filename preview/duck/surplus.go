@@ -3,6 +3,8 @@ package duck
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Side is a bag of rows and the expressions by which two of them count as the same.
@@ -105,4 +107,32 @@ func (w *Work) Fingerprint(ctx context.Context, out, in Relation) (string, error
 		return "", err
 	}
 	return sums[0][0].Text, nil
+}
+
+// KeepAll is Keep for many relations with few rows each. Neighbours with the same columns are read in one query.
+func (w *Work) KeepAll(ctx context.Context, relations []Relation) ([]Bag, error) {
+	const batch = 200
+	kept := make([]Bag, len(relations))
+	for start, end := 0, 0; start < len(relations); start = end {
+		columns := relations[start].Columns
+		var parts []string
+		for ; end < min(start+batch, len(relations)) && slices.Equal(relations[end].Columns, columns); end++ {
+			parts = append(parts, fmt.Sprintf("SELECT %d AS part, rid, %s FROM (%s)", end, Cols(len(columns)), relations[end].SQL))
+		}
+		all, err := w.Keep(ctx, Relation{Columns: columns, SQL: strings.Join(parts, " UNION ALL ")})
+		if err != nil {
+			return nil, err
+		}
+		for i := start; i < end; i++ {
+			kept[i].Relation = Relation{Columns: columns, SQL: fmt.Sprintf("SELECT * EXCLUDE (part) FROM (%s) WHERE part = %d", all.SQL, i)}
+		}
+		counts, err := w.Ints(ctx, "SELECT part, count(*) FROM ("+all.SQL+") GROUP BY part")
+		if err != nil {
+			return nil, err
+		}
+		for i := 0; i < len(counts); i += 2 {
+			kept[counts[i]].Count = counts[i+1]
+		}
+	}
+	return kept, nil
 }

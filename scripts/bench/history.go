@@ -106,7 +106,8 @@ func (b *bench) sorted() {
 		must(view.Page(ctx, b.rows(float64(run+1)/float64(b.runs+1)), 200))
 		times = append(times, time.Since(started))
 	}
-	report("Later pages of a sorted view, in a running process", result{time: median(times[1:])}, "OFFSET", b.measure(b.offsetIn(b.version(lastVersion), b.rows(0.5)))[0], 3)
+	peer := b.measure(b.offsetIn(b.version(lastVersion), b.rows(0.5)))[0]
+	report("Later pages of a sorted view, in a running process", result{time: median(times[1:])}, "OFFSET", result{time: peer.time}, 3)
 	fmt.Printf("  building its order: %s\n", result{time: times[0]})
 }
 

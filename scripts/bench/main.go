@@ -26,10 +26,12 @@ type scenario struct {
 	run  func(*bench)
 }
 
+// The last two work inside this process, whose peak memory a later child would be charged with.
 var scenarios = []scenario{
 	{"adjacent", (*bench).adjacent}, {"across", (*bench).across}, {"compare", (*bench).compare}, {"write", (*bench).write},
-	{"page", (*bench).page}, {"sorted", (*bench).sorted}, {"disk", (*bench).disk}, {"trace", (*bench).trace}, {"pull", (*bench).pull},
-	{"list", (*bench).list}, {"shapes", (*bench).shapes}, {"datacompy", (*bench).datacompy}, {"tenfold", (*bench).tenfold},
+	{"page", (*bench).page}, {"disk", (*bench).disk}, {"trace", (*bench).trace}, {"pull", (*bench).pull},
+	{"datacompy", (*bench).datacompy}, {"shapes", (*bench).shapes}, {"tenfold", (*bench).tenfold},
+	{"list", (*bench).list}, {"sorted", (*bench).sorted},
 }
 
 func main() {

@@ -89,5 +89,5 @@ func (b *bench) list() {
 		}))
 	})
 	results := b.measure(b.cli(old, "snapshots", "t", "--limit", "50"), b.cli(b.loaded(table{}, small), "snapshots", "t", "--limit", "50"))
-	report("First page of 10,000 snapshots, beside 100,000 audit entries", results[0], "a new workspace", results[1], 2)
+	report("First page of 10,000 snapshots, beside 100,000 audit entries", result{time: results[0].time}, "a new workspace", result{time: results[1].time}, 2)
 }
