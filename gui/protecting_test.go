@@ -11,6 +11,7 @@ import (
 
 	"lookback/app"
 	"lookback/app/apptest"
+	"lookback/gui/words"
 )
 
 func (s *steward) openLocal() {
@@ -96,6 +97,13 @@ func TestALostHoldIsNoticedAndFailsRestoreAll(t *testing.T) {
 		s.press("Dismiss")
 	}
 	s.sees("Nothing needs your attention")
+}
+
+func TestEveryActionInTheLogHasAPortugueseTerm(t *testing.T) {
+	words.Use(words.Portuguese)
+	for _, action := range app.Actions {
+		assert.NotEqual(t, action, words.Term(action))
+	}
 }
 
 func TestWhoRevertedWhat(t *testing.T) {

@@ -74,13 +74,13 @@ func wheel(g *grid.Grid, dx, dy float32) func() {
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// BenchmarkTenMillionRows compares a large snapshot with a small one. Its step includes waiting for pages.
+// BenchmarkTenMillionRows compares a large snapshot with a small one.
 func BenchmarkTenMillionRows(b *testing.B) {
 	s := newSteward(b)
 	s.loadNumbered("small", 10_000, 6)
 	s.loadNumbered("large", 10_000_000, 6)
 	s.start()
-	explore := func(table string, rows int) (step, heap float64) {
+	explore := func(table string, rows int) (step, withReads, heap float64) {
 		s.shell.OpenTable(apptest.Ref(table))
 		s.ctrl(fyne.Key2)
 		for _, row := range []int{rows, 1, rows*9/10 + 1, rows / 3} {
@@ -90,20 +90,20 @@ func BenchmarkTenMillionRows(b *testing.B) {
 			s.sees("|" + strconv.Itoa(row) + "|")
 		}
 		start := time.Now()
-		s.steps(scrollSteps, wheel(s.grid(), 0, 24))
-		step = milliseconds(time.Since(start)) / scrollSteps
+		mean, _ := s.steps(scrollSteps, wheel(s.grid(), 0, 24))
+		withReads = milliseconds(time.Since(start)) / scrollSteps
 		var memory runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&memory)
-		return step, float64(memory.HeapAlloc) / 1e6
+		return milliseconds(mean), withReads, float64(memory.HeapAlloc) / 1e6
 	}
 	explore("small", 10_000) // warms the font caches
 	for b.Loop() {
-		smallStep, smallHeap := explore("small", 10_000)
-		largeStep, largeHeap := explore("large", 10_000_000)
-		b.ReportMetric(smallStep, "small-ms/step")
+		smallStep, smallReads, smallHeap := explore("small", 10_000)
+		largeStep, largeReads, largeHeap := explore("large", 10_000_000)
 		b.ReportMetric(largeStep, "large-ms/step")
 		b.ReportMetric(largeStep/smallStep, "step-ratio")
+		b.ReportMetric(largeReads/smallReads, "with-reads-ratio")
 		b.ReportMetric(largeHeap, "large-heap-MB")
 		b.ReportMetric(largeHeap/smallHeap, "heap-ratio")
 	}

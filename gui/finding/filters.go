@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/engines"
@@ -30,8 +29,8 @@ type Filters struct {
 	problem *parts.Text
 }
 
-// NewFilters makes an editor with no columns yet.
-func NewFilters(changed func()) *Filters {
+// NewFilters makes an editor with no columns yet. Its first line starts with lead.
+func NewFilters(changed func(), lead ...fyne.CanvasObject) *Filters {
 	f := &Filters{changed: changed, Value: parts.NewEntry(words.T("Value"), ""), column: parts.NewChoice[string](), chips: parts.Flow(), problem: parts.NewText(look.Bad, "")}
 	var ops []parts.Option[engines.Op]
 	for _, op := range engines.Ops {
@@ -43,7 +42,8 @@ func NewFilters(changed func()) *Filters {
 	f.Value.OnChanged = func(string) { f.problem.SetText("") }
 	add := parts.NewButton(words.T("Add filter"), look.FilterIcon, f.addTyped)
 	f.chips.Hide()
-	f.Content = parts.Column(container.NewBorder(nil, nil, parts.Row(f.column, f.op), nil, parts.Spread(f.Value, add)), f.problem, f.chips)
+	f.column.MaxWidth = 160
+	f.Content = parts.Column(parts.Flow(append(lead, f.column, f.op, parts.Sized(170, 0, f.Value), add)...), f.problem, f.chips)
 	return f
 }
 

@@ -8,8 +8,8 @@ import (
 
 const (
 	pageCells   = 20_000
-	maxPageRows = 400
-	minPageRows = 64
+	maxPageRows = 1000
+	minPageRows = 128
 	// keptPages is how many pages either side of those in sight stay in memory.
 	keptPages = 3
 )

@@ -78,6 +78,10 @@ var sizes = map[fyne.ThemeSizeName]float32{
 	theme.SizeNameScrollBar:       10,
 }
 
+// nearlyOpaque keeps the shortcuts in menus legible. Fyne draws them with the low byte of 95% of the foreground's
+// alpha, which for an opaque colour is almost clear.
+const nearlyOpaque = 0xff80
+
 type lookbackTheme struct {
 	fyne.Theme
 	mode Mode
@@ -96,7 +100,11 @@ func (t lookbackTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant
 		return t.Theme.Color(name, [...]fyne.ThemeVariant{theme.VariantLight, theme.VariantDark}[side])
 	}
 	rgba := pair[side]
-	return color.NRGBA{R: uint8(rgba >> 24), G: uint8(rgba >> 16), B: uint8(rgba >> 8), A: uint8(rgba)}
+	ink := color.NRGBA{R: uint8(rgba >> 24), G: uint8(rgba >> 16), B: uint8(rgba >> 8), A: uint8(rgba)}
+	if name == theme.ColorNameForeground {
+		return color.RGBA64{R: uint16(ink.R) * 0x101, G: uint16(ink.G) * 0x101, B: uint16(ink.B) * 0x101, A: nearlyOpaque}
+	}
+	return ink
 }
 
 func (t lookbackTheme) Size(name fyne.ThemeSizeName) float32 {

@@ -135,13 +135,14 @@ type Option[T comparable] struct {
 type Choice[T comparable] struct {
 	widget.Select
 	// OnPick is told when a person picks a value.
-	OnPick  func(T)
-	options []Option[T]
+	OnPick   func(T)
+	MaxWidth float32
+	options  []Option[T]
 }
 
 // NewChoice makes a dropdown with its first option chosen.
 func NewChoice[T comparable](options ...Option[T]) *Choice[T] {
-	c := &Choice[T]{}
+	c := &Choice[T]{MaxWidth: 330}
 	c.PlaceHolder = " "
 	c.OnChanged = func(string) {
 		if c.OnPick != nil {
@@ -193,11 +194,13 @@ func (c *Choice[T]) Value() (value T) {
 	return value
 }
 
-// MinSize is wide enough for the longest option, within reason.
+// MinSize is wide enough for the longest option, up to MaxWidth.
 func (c *Choice[T]) MinSize() fyne.Size {
 	size := c.Select.MinSize()
 	for _, label := range c.Options {
-		size.Width = max(size.Width, min(330, fyne.MeasureText(label, theme.TextSize(), fyne.TextStyle{}).Width+46))
+		if size.Width = max(size.Width, fyne.MeasureText(label, theme.TextSize(), fyne.TextStyle{}).Width+46); size.Width >= c.MaxWidth {
+			return fyne.NewSize(c.MaxWidth, size.Height)
+		}
 	}
 	return size
 }

@@ -58,12 +58,11 @@ func newExplorer(p *Page) *explorer {
 	e.filters = finding.NewFilters(func() {
 		e.request.Filters = e.filters.List
 		e.open()
-	})
-	e.asOf.OnPick, e.goTo.OnSubmitted = e.show, e.jump
+	}, parts.Caption(words.T("As of")), e.asOf, parts.Caption(words.T("Where")))
+	e.asOf.OnPick, e.asOf.MaxWidth, e.goTo.OnSubmitted = e.show, 250, e.jump
 	e.makeActions()
-	tools := container.NewBorder(nil, nil, parts.Lines(parts.Row(parts.Caption(words.T("As of")), e.asOf, parts.Caption(words.T("Where")))), nil, e.filters.Content)
 	foot := parts.Spread(container.NewBorder(nil, nil, parts.Sized(120, 0, e.goTo), nil, e.place), e.history.Button(), e.bisect.Button(), e.export.Button())
-	e.content = parts.Fill(e.grid, parts.Bar(tools), e.past.Container, e.banner.Container, e.grid, parts.NewPanel(look.Surface, parts.Bar(foot)))
+	e.content = parts.Fill(e.grid, parts.Bar(e.filters.Content), e.past.Container, e.banner.Container, e.grid, parts.NewPanel(look.Surface, parts.Bar(foot)))
 	return e
 }
 
