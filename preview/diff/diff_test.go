@@ -166,6 +166,12 @@ func TestTheKeyIsGivenThenSavedThenSuggested(t *testing.T) {
 		require.Equal(t, c.key, d.Key)
 		require.Equal(t, c.source, d.KeySource)
 	}
+	const priced = "id BIGINT, name VARCHAR, price BIGINT"
+	oneNull := table{priced, "1|a|10", "∅|a|20"}
+	require.Equal(t, []string{"id"}, compare(t, work, oneNull, table{priced, "1|a|11", "∅|a|20"}, diff.Options{}).Key)
+	repeated := table{priced, "1|a|10", "1|a|20"}
+	require.Empty(t, compare(t, work, repeated, repeated[:2], diff.Options{}).Key, "a measure is no key, however unique")
+
 	noKey := table{"a VARCHAR, b VARCHAR", "x|x", "x|y", "y|x", "y|y"}
 	require.Equal(t, diff.KeyNone, compare(t, work, noKey, noKey[:4], diff.Options{}).KeySource)
 

@@ -63,27 +63,35 @@ var keyLikeName = regexp.MustCompile(`(?i)(^|[^a-z])(id|uuid|code|c[oó]digo|cod
 
 // keyCandidates lists what could be a key, the likeliest first: single columns, then pairs and triples of the first few.
 func (d *Diff) keyCandidates() [][]int {
-	var named, others []int
-	for _, i := range d.compared() {
+	var named, others, numbers []int
+	compared := d.compared()
+	for _, i := range compared {
 		column := d.fields[i].column[after]
 		_, scale, _ := duck.DecimalShape(column)
 		switch kind := column.Kind(); {
 		case scale > 0, kind == engines.KindFloat, kind == engines.KindBoolean, kind == engines.KindJSON, kind == engines.KindNested:
 		case keyLikeName.MatchString(column.Name):
 			named = append(named, i)
-		default:
+		case !column.Numeric() || i == compared[0]:
 			others = append(others, i)
+		default:
+			numbers = append(numbers, i)
 		}
 	}
-	// A column called like an id is likeliest, then the first; a later one may be a measure that is unique by chance.
+	// A column called like an id is likeliest, then the first. Any other number may be a measure that is unique by
+	// chance, so it is only ever the last part of a key, as a line number is.
 	likely := named[:min(len(named), 8)]
-	if len(others) > 0 && others[0] == d.compared()[0] {
+	if len(others) > 0 && others[0] == compared[0] {
 		likely, others = append(slices.Clone(likely), others[0]), others[1:]
 	}
 	others = others[:min(len(others), 8)]
 	all := slices.Concat(likely, others)
-	return slices.Concat(choose(likely, 1), choose(likely[:min(len(likely), 5)], 2), choose(others, 1),
-		choose(all[:min(len(all), 4)], 2), choose(all[:min(len(all), 4)], 3))
+	all = all[:min(len(all), 4)]
+	candidates := slices.Concat(choose(likely, 1), choose(likely[:min(len(likely), 5)], 2), choose(others, 1), choose(all, 2), choose(all, 3))
+	if len(likely) > 0 && len(numbers) > 0 && numbers[0] == likely[0]+1 {
+		candidates = append(candidates, []int{likely[0], numbers[0]})
+	}
+	return candidates
 }
 
 // choose lists the ways to pick n of the columns, each in table order.
@@ -102,6 +110,7 @@ func choose(columns []int, n int) [][]int {
 
 // suggestKey takes the likeliest candidate that tells apart the sampled and the differing rows of each side.
 // Rows that are wholly equal count once, so that a doubled load does not hide the key.
+// 64-bit hashes are enough here: a collision only costs a suggestion.
 func (d *Diff) suggestKey(ctx context.Context) error {
 	candidates := d.keyCandidates()
 	if len(candidates) == 0 {
@@ -114,7 +123,7 @@ func (d *Diff) suggestKey(ctx context.Context) error {
 	var parts []string
 	for side, rows := range sides {
 		values := duck.List(len(candidates), func(i int) string {
-			return fmt.Sprintf("%s AS k%d", keyHash(d.sameOn(candidates[i], side, "")), i)
+			return fmt.Sprintf("hash(%s) AS k%d", duck.SortKey(d.sameOn(candidates[i], side, "")), i)
 		})
 		parts = append(parts, fmt.Sprintf("SELECT %d AS side, hash(%s) AS whole, %s FROM ((%s) UNION ALL (%s))",
 			side, duck.SortKey(d.sameOn(d.compared(), side, "")), values, rows.SQL, firstRows(d.values[side]).SQL))
@@ -129,7 +138,7 @@ func (d *Diff) suggestKey(ctx context.Context) error {
 			continue // it would leave no column to change
 		}
 		clashes, err := d.work.Int(ctx, fmt.Sprintf(
-			"SELECT count(*) FROM (SELECT 1 FROM %s GROUP BY side, k%[2]d HAVING k%[2]d IS NULL OR min(whole) <> max(whole))", table, i))
+			"SELECT count(*) FROM (SELECT 1 FROM %s GROUP BY side, k%d HAVING min(whole) <> max(whole))", table, i))
 		if err != nil {
 			return err
 		}
@@ -139,11 +148,6 @@ func (d *Diff) suggestKey(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// keyHash is NULL where a part is. 64 bits are enough here: a collision only loses a suggestion.
-func keyHash(parts []string) string {
-	return "CASE WHEN " + strings.Join(parts, " IS NOT NULL AND ") + " IS NOT NULL THEN hash(" + duck.SortKey(parts) + ") END"
 }
 
 // keyOf is one side's key as a single value.
