@@ -159,12 +159,19 @@ func TestRestoreAllRevertsSkipsAndFailsTableByTable(t *testing.T) {
 	}
 	require.Equal(t, []string{"restored 2", "failed 3", "skipped 1", "restored 1"}, statuses)
 	require.True(t, w.History("z").Snapshots[1].Safety)
-	log := w.Log()
+	require.Equal(t, []any{app.ActionRestoreAll, app.OutcomeFailed}, []any{w.Log()[0].Action, w.Log()[0].Outcome})
+	log := w.Log()[1:]
 	require.Equal(t, []string{"z succeeded", "lost refused", "a succeeded"},
 		[]string{log[0].Table + " " + string(log[0].Outcome), log[1].Table + " " + string(log[1].Outcome), log[2].Table + " " + string(log[2].Outcome)})
 
 	_, err = w.Release(t.Context(), lost, "first", "")
 	require.NoError(t, err)
+	wayBack := w.History("z").UndoSnapshotID
+	again, err := w.RestoreAll(t.Context(), app.RestoreAllRequest{Project: "local", Confirm: "local"})
+	require.NoError(t, err)
+	require.True(t, again.Tables[3].NoOp)
+	require.Equal(t, wayBack, w.History("z").UndoSnapshotID)
+
 	planned, err := w.RestoreAll(t.Context(), app.RestoreAllRequest{Project: "local", Label: "first", DryRun: true})
 	require.NoError(t, err)
 	w.Write(z.Name, "v", "4")

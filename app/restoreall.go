@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -62,7 +63,14 @@ func (a *App) RestoreAll(ctx context.Context, request RestoreAllRequest) (Restor
 		engines.Report(ctx, engines.Say("Going through the tables"), int64(i), int64(len(tables)))
 		result.Tables = append(result.Tables, t.restoreToHold(ctx, request))
 	}
-	return result, failures(result.Tables, func(t RestoredTable) TableStatus { return t.TableStatus })
+	err = failures(result.Tables, func(t RestoredTable) TableStatus { return t.TableStatus })
+	if request.DryRun {
+		return result, err
+	}
+	// Each table's revert has had its own intent and outcome; this entry only ties them together.
+	op := a.operationOn(ctx, ActionRestoreAll, s.project, "", request.Reason)
+	op.Entry.Label, op.begun = request.Label, true
+	return result, op.finish(ctx, err, nil)
 }
 
 func (s *session) checkRestoreAll(ctx context.Context, request RestoreAllRequest) ([]*surveyed, error) {
@@ -99,6 +107,9 @@ func (t *surveyed) restoreToHold(ctx context.Context, request RestoreAllRequest)
 		line.Label, line.SnapshotID, revert.Snapshot = hold.Name, hold.SnapshotID, hold.SnapshotID
 		revert.Expect, err = t.checkRestorable(*hold, request.Planned)
 	}
+	if err == nil && t.alreadyHolds(hold.SnapshotID) {
+		revert.Snapshot, revert.Expect = Current, cmp.Or(revert.Expect, t.currentID())
+	}
 	var change Change
 	switch {
 	case err == nil:
@@ -116,6 +127,13 @@ func (t *surveyed) restoreToHold(ctx context.Context, request RestoreAllRequest)
 		line.fail(err)
 	}
 	return line
+}
+
+// alreadyHolds is whether a local table has a snapshot's very rows, as after an earlier restore. Reverting again would
+// only make Undo forget the way back from that one.
+func (t *table) alreadyHolds(id string) bool {
+	held := byID(t.listed)[id]
+	return held.Version != "" && held.Version == t.info.Current.Version
 }
 
 // checkRestorable refuses a lost hold, and one that is not what the plan showed. It returns the snapshot to expect.
