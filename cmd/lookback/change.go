@@ -38,6 +38,9 @@ func (c *cli) changeCommand(command *cobra.Command, change func(ctx context.Cont
 		if unplanned != nil && engines.Is(err, engines.ConfirmationRequired) {
 			err = unplanned // that is why no name was asked for
 		}
+		if err != nil && result.SafetySnapshotID != "" {
+			return c.emitBeside(result, err, func() {}) // the table was changed, so a script needs the way back
+		}
 		return c.emit(result, err, func() { c.printChange(result) })
 	})
 	return command

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lookback/app"
+	"lookback/app/calls"
 	"lookback/engines"
 )
 
@@ -50,11 +50,8 @@ func (c *cli) emitBeside(result any, failure error, describe func()) error {
 }
 
 func encodeJSON(value any) ([]byte, error) {
-	var object bytes.Buffer
-	encoder := json.NewEncoder(&object)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return escapeForTerminals(bytes.TrimSpace(object.Bytes())), err
+	object, err := calls.Marshal(value)
+	return escapeForTerminals(object), err
 }
 
 // escapeForTerminals escapes the characters that JSON allows in a string and that a terminal would act on.
@@ -74,7 +71,7 @@ func escapeForTerminals(object []byte) []byte {
 }
 
 func errorJSON(err error) []byte {
-	object, _ := encodeJSON(map[string]map[string]string{"error": {"code": string(engines.CodeOf(err)), "message": err.Error()}}) // strings always encode
+	object, _ := encodeJSON(calls.Failure{Error: calls.Problem{Code: engines.CodeOf(err), Message: err.Error()}}) // strings always encode
 	return object
 }
 
