@@ -31,6 +31,26 @@ func (a *App) Inspect(ctx context.Context, ref TableRef, spec string) ([]string,
 	return t.inspect(ctx, written)
 }
 
+// InspectLatest inspects a table's latest writes, as far back as their parents are still listed.
+func (a *App) InspectLatest(ctx context.Context, ref TableRef, writes int) error {
+	if writes <= 0 {
+		return nil
+	}
+	t, err := a.openTable(ctx, ref)
+	if err != nil {
+		return err
+	}
+	history, err := t.history(ctx, writes+1)
+	line := lineage(history)
+	for i := 0; i < min(writes, len(line)-1) && err == nil; i++ {
+		var written snapshot
+		if written, err = t.locate(ctx, line[i]); err == nil {
+			_, err = t.inspect(ctx, written)
+		}
+	}
+	return err
+}
+
 func (t *table) inspect(ctx context.Context, written snapshot) ([]string, error) {
 	if written.Parent == "" || flags.IsRepair(written.Snapshot) {
 		return []string{}, nil

@@ -150,11 +150,15 @@ func (tr *tracing) followByKey(ctx context.Context) ([]traceStep, error) {
 }
 
 // withLateMatches gives all of the oldest snapshot instead of its matching rows, if a row that matched only later may
-// have been there. On a server that would mean fetching it all, so such a row's history starts with its first change.
+// have been there. A large one is not fetched from a server for that.
 func (tr *tracing) withLateMatches(ctx context.Context, first duck.Relation, keys duck.Keys) (duck.Relation, error) {
 	known, err := tr.work.KeysAmong(ctx, []duck.Relation{first}, tr.result.Key)
-	if err != nil || known.Count == keys.Count || !tr.line[0].onDisk() {
+	switch oldest := tr.line[0]; {
+	case err != nil || known.Count == keys.Count:
 		return first, err
+	case oldest.onDisk() || oldest.Rows <= maxTracedRows:
+		return tr.whole(ctx, oldest)
 	}
-	return tr.whole(ctx, tr.line[0])
+	tr.result.Notes = append(tr.result.Notes, engines.Say("A row that matched only later is shown from its first change on. Filter on the key to see how it began."))
+	return first, nil
 }

@@ -101,12 +101,19 @@ func TestUndoingAWriteEqualsReplayingTheHistoryWithoutIt(t *testing.T) {
 func TestRowsAreFoundAndMendedOnDatabendAndOnlyFoundOnStarRocks(t *testing.T) {
 	onEach(t, bothEngines, func(t *testing.T, l *lake) {
 		s := l.threeWrites()
-		for _, filter := range []string{"id = 2", "item = milk"} {
+		for _, filter := range []string{"id = 2", "item = milk", "item = cream"} {
 			trace, err := l.Trace(t.Context(), app.TraceRequest{Table: lakeSales, Filters: where(filter)})
 			require.NoError(t, err)
 			require.Len(t, trace.Events, 2)
 			require.Equal(t, []string{s[1], "milk", "cream"}, []string{trace.Events[1].SnapshotID, trace.Events[1].Before["item"].Text, trace.Events[1].After["item"].Text})
 		}
+		doubled := l.fill("doubled", numbered(0, 2), append(numbered(0, 2), "1|again"))[1]
+		require.NoError(t, l.InspectLatest(t.Context(), apptest.Ref("lake/doubled"), 5))
+		require.Empty(t, snapshotIn(t, l.History("lake/doubled"), doubled).Flags, "with no saved key, id is not taken for one")
+		require.NoError(t, l.SetKey(t.Context(), apptest.Ref("lake/doubled"), []string{"ID"}))
+		require.NoError(t, l.InspectLatest(t.Context(), apptest.Ref("lake/doubled"), 1))
+		require.Equal(t, []string{`key "id" now repeats, for 1 value`}, snapshotIn(t, l.History("lake/doubled"), doubled).Flags)
+
 		found, err := l.Bisect(t.Context(), lakeSales, where("item ~ JA"))
 		require.NoError(t, err)
 		require.Equal(t, s[1], *found.SnapshotID)

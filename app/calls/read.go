@@ -57,7 +57,11 @@ func listTables(ctx context.Context, a *app.App, in struct {
 func listSnapshots(ctx context.Context, a *app.App, in struct {
 	OnTable
 	ListPage
+	Inspect int `json:"inspect,omitempty" minimum:"0" maximum:"20" doc:"First read the changes of this many of the latest writes, for the flags that metadata cannot show: repeated keys and columns gone NULL."`
 }) (app.History, error) {
+	if err := a.InspectLatest(ctx, in.ref(), in.Inspect); err != nil {
+		return app.History{}, err
+	}
 	history, err := a.Snapshots(ctx, in.ref(), in.end())
 	history.Snapshots, _ = pageOf(history.Snapshots, in.ListPage)
 	return history, err

@@ -11,7 +11,7 @@ import (
 )
 
 func newSnapshotsCommand(c *cli) *cobra.Command {
-	var limit int
+	var limit, inspect int
 	command := &cobra.Command{
 		Use:               "snapshots TABLE",
 		Short:             "List a table's history, the current snapshot first",
@@ -19,11 +19,15 @@ func newSnapshotsCommand(c *cli) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: c.complete(tableNames),
 		RunE: c.onTable(func(ctx context.Context, table app.TableRef, _ []string) error {
+			if err := c.app.InspectLatest(ctx, table, inspect); err != nil {
+				return err
+			}
 			history, err := c.app.Snapshots(ctx, table, limit)
 			return c.emit(history, err, func() { c.printHistory(history) })
 		}),
 	}
 	command.Flags().IntVar(&limit, "limit", 0, "list at most `N` snapshots (default all)")
+	command.Flags().IntVar(&inspect, "inspect", 0, "first read the changes of the latest `N` writes, for the flags that metadata cannot show")
 	return command
 }
 
