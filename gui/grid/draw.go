@@ -35,10 +35,11 @@ type renderer struct {
 	boxes pool[*canvas.Rectangle]
 	texts pool[*canvas.Text]
 	// icons are pooled by drawing, since giving an image another one means parsing it.
-	icons   map[iconKey]*pool[*canvas.Image]
-	empty   *widget.Label
-	objects []fyne.CanvasObject
-	drawn   fyne.Size
+	icons     map[iconKey]*pool[*canvas.Image]
+	empty     *widget.Label
+	objects   []fyne.CanvasObject
+	drawn     fyne.Size
+	drawnRows int64
 }
 
 // CreateRenderer is for Fyne.
@@ -52,9 +53,13 @@ func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
 func (r *renderer) MinSize() fyne.Size           { return fyne.NewSize(120, r.HeightFor(2)) }
 
 func (r *renderer) Layout(size fyne.Size) {
-	if size != r.drawn {
-		r.Refresh()
+	if size == r.drawn {
+		return
 	}
+	if row := r.cursor.Row; row >= r.top && row < r.top+r.drawnRows {
+		r.top = max(r.top, row-r.pageRows()+1) // a grid that shrinks keeps its cursor in sight
+	}
+	r.Refresh()
 }
 
 func (r *renderer) Refresh() {
@@ -64,7 +69,7 @@ func (r *renderer) Refresh() {
 	}
 	r.clamp()
 	first, count := r.InSight()
-	if r.OnVisible != nil {
+	if r.drawnRows = count; r.OnVisible != nil {
 		r.OnVisible(first, count)
 	}
 	spans := r.spans()

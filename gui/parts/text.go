@@ -77,6 +77,9 @@ func (t *Text) Say(tone look.Tone, text string) {
 // Banner is a message across a view, with a sign and perhaps buttons. It takes no room while it says nothing.
 type Banner struct{ *fyne.Container }
 
+// A message of more than about maxBannerLines scrolls, so that it cannot crowd out the view.
+const maxBannerLines, charactersPerLine = 8, 100
+
 // NewBanner makes a banner that says nothing yet.
 func NewBanner() Banner {
 	b := Banner{container.NewStack()}
@@ -98,8 +101,12 @@ func (b Banner) Say(tone look.Tone, text string, buttons ...fyne.CanvasObject) {
 		return
 	}
 	sign := Lines(Pad(7, 0, widget.NewIcon(tone.Paint(tone.Icon()))))
+	var message fyne.CanvasObject = Paragraph(text)
+	if len(text)+charactersPerLine*strings.Count(text, "\n") > maxBannerLines*charactersPerLine {
+		message = Sized(0, 120, container.NewVScroll(message))
+	}
 	b.Show()
-	Replace(b.Container, NewPanel(tone.Fill(), Pad(3, 10, container.NewBorder(nil, nil, sign, nil, Spread(Paragraph(text), buttons...)))))
+	Replace(b.Container, NewPanel(tone.Fill(), Pad(3, 10, container.NewBorder(nil, nil, sign, nil, Spread(message, buttons...)))))
 }
 
 // Clear hides the banner.

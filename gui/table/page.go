@@ -174,6 +174,10 @@ func (p *Page) indexOf(id string) int {
 	return slices.IndexFunc(p.all, func(s app.Snapshot) bool { return s.ID == id })
 }
 
+func (p *Page) onlyACopy(it app.Snapshot) bool {
+	return slices.ContainsFunc(p.history.CopyOnly, func(s app.Snapshot) bool { return s.ID == it.ID })
+}
+
 // recentChoices bounds the snapshots in a dropdown. Any other can be opened from the list.
 const recentChoices = 25
 

@@ -53,7 +53,7 @@ func newSnapshotList(labelCell func(app.Snapshot) grid.Cell) *grid.List[app.Snap
 	type field = grid.Field[app.Snapshot]
 	number := func(title string, text func(app.Snapshot) string) field {
 		f := grid.NumberField(title, text)
-		f.Width = 110
+		f.Width = 100
 		return f
 	}
 	return grid.NewList(
@@ -77,7 +77,9 @@ func (s *snapshots) labelCell(it app.Snapshot) grid.Cell {
 	if it.Current {
 		current = words.T("current")
 	}
-	if it.OnDisk && s.page.project.Connection != nil {
+	if s.page.onlyACopy(it) {
+		copied = words.T("only a copy")
+	} else if it.OnDisk && s.page.project.Connection != nil {
 		copied = words.T("on this computer")
 	}
 	text := words.Facts(it.Label, current, copied)
@@ -114,7 +116,7 @@ func (s *snapshots) makeActions() {
 		func(at app.Snapshot) { p.explorer.show(at.ID) })
 	s.revert = one(parts.Action{Label: words.T("Revert / Restore"), Icon: theme.HistoryIcon(), Key: fyne.KeyR}, nil,
 		func(to app.Snapshot) { p.revertTo(to.SnapshotBrief) })
-	s.hold = one(parts.Action{Label: words.T("Hold"), Icon: look.PinIcon}, func(app.Snapshot) bool { return p.changeable() },
+	s.hold = one(parts.Action{Label: words.T("Hold"), Icon: look.PinIcon}, func(it app.Snapshot) bool { return p.changeable() && !p.onlyACopy(it) },
 		func(it app.Snapshot) { change.Hold(p.Desk, p.ref, it.SnapshotBrief) })
 	s.release = one(parts.Action{Label: words.T("Release")}, func(it app.Snapshot) bool { return len(it.Holds) > 0 },
 		func(it app.Snapshot) { change.Release(p.Desk, p.ref, it.Holds) })
@@ -241,10 +243,10 @@ func (s *snapshots) showSelected() {
 
 func (s *snapshots) whereabouts(it app.Snapshot) string {
 	switch p := s.page; {
+	case p.onlyACopy(it):
+		return words.T("It survives only as a copy on this computer.")
 	case p.project.Connection == nil:
 		return ""
-	case p.indexOf(it.ID) >= len(p.history.Snapshots):
-		return words.T("It survives only as a copy on this computer.")
 	case it.OnDisk:
 		return words.T("It has a copy on this computer, so it opens offline.")
 	}

@@ -117,8 +117,8 @@ func (r *timelineRenderer) drawAxes() {
 	}
 	const base = timelineHeight - plotBottom + 7
 	r.label(oldest, fyne.TextAlignLeading, plotLeft, base, r.plotWidth())
-	r.label(words.Snapshots(len(r.history.Snapshots)), fyne.TextAlignCenter, plotLeft, base, r.plotWidth())
-	r.label(words.Time(r.history.Snapshots[0].CreatedAt), fyne.TextAlignTrailing, plotLeft, base, r.plotWidth())
+	latest := words.Facts(words.Snapshots(len(r.history.Snapshots)), words.Time(r.history.Snapshots[0].CreatedAt))
+	r.label(latest, fyne.TextAlignTrailing, plotLeft, base, r.plotWidth())
 }
 
 // drawLine draws the writes that share a few pixels as one stroke from their least to their most, so no spike is lost.
