@@ -39,8 +39,8 @@ lint:
 	GOBIN="$(TOOLS)" go install $(LINTER)
 	"$(TOOLS)/golangci-lint" run ./...
 	test -x "$(TOOLS)/python/bin/ruff" || { python3 -m venv "$(TOOLS)/python" && "$(TOOLS)/python/bin/pip" install --quiet $(RUFF); }
-	"$(TOOLS)/python/bin/ruff" check .
-	"$(TOOLS)/python/bin/ruff" format --check .
+	"$(TOOLS)/python/bin/ruff" check scripts scripts/test-engine
+	"$(TOOLS)/python/bin/ruff" format --check scripts scripts/test-engine
 
 bench:
 	go run ./scripts/bench $(ARGS)
