@@ -62,8 +62,9 @@ func waitForLock(ctx context.Context, path string, limit time.Duration) (_ func(
 	}
 	// The wait itself cannot be interrupted, so give the lock up when it comes.
 	go func() {
-		<-acquired
-		unlock()
+		if <-acquired == nil {
+			unlock()
+		}
 	}()
 	return nil, err
 }
