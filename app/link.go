@@ -166,7 +166,10 @@ func (a *App) openProject(ctx context.Context, name string) (*session, error) {
 		s.offline = engines.Errorf(engines.EngineUnreachable, "this needs the server of project %q, and Lookback is working offline", name)
 		return s, nil
 	}
-	if s.link, err = a.link(s.project); err != nil {
+	if s.link, err = a.link(s.project); engines.Is(err, engines.EngineUnreachable) {
+		s.offline = err // a person chose to give no password, and can still read the copies
+		return s, nil
+	} else if err != nil {
 		return nil, err
 	}
 	s.engine, s.offline = s.link.engine, s.link.knownDown()

@@ -26,7 +26,7 @@ func TestCreateSnapshotAndRelease(t *testing.T) {
 	s.enter("Pre-Revert_mine")
 	s.sees("are kept for safety snapshots", "Pre-Revert_mine")
 	s.enter("before Q2")
-	s.sees("before Q2  ·  current|held", "from cleanup")
+	s.sees("before Q2  ·  current|held", "no extra storage")
 	s.press("Release")
 	s.press("Release")
 	assert.False(t, s.History("prices").Snapshots[0].Held)

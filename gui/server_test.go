@@ -86,7 +86,23 @@ func TestAPasswordThatIsNotKeptIsAskedFor(t *testing.T) {
 	require.NoError(t, err)
 	s.start().shell.OpenProject("prod")
 	s.await("Password for prod")
+	s.keys(fyne.KeyEscape)
+	s.sees("Offline", "No password was given")
+	s.stop()
+
+	s.open()
+	s.await("Password for prod")
 	s.enter("open sesame")
 	s.sees("stock")
 	assert.NotContains(t, s.screen(), "Offline")
+}
+
+func TestALargeTransferIsAskedAboutFirst(t *testing.T) {
+	s, db, _ := connected(t)
+	db.Exec(t, "INSERT INTO stock SELECT number + 10, 0 FROM numbers(1000001)")
+	s.keys(fyne.KeyReturn, fyne.KeyHome)
+	s.press("See what changed")
+	s.sees("Fetch many rows?", "1,000,001 rows")
+	s.press("Fetch them")
+	s.sees("1,000,001 rows added")
 }

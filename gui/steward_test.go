@@ -45,12 +45,16 @@ func newSteward(t testing.TB) *steward {
 	return s
 }
 
-// start opens the window, on a table if one is named.
-func (s *steward) start(table ...string) *steward {
+func (s *steward) open() {
 	posted := make(chan func(), 1<<16)
 	s.posted, s.window, s.closed = posted, fyne.CurrentApp().NewWindow(""), false
 	s.window.SetOnClosed(func() { s.closed = true })
 	s.shell = gui.New(s.t.Context(), s.window, s.App, gui.Options{Post: func(do func()) { posted <- do }, Poll: 100 * time.Millisecond})
+}
+
+// start opens the window, on a table if one is named, and waits for it to fill.
+func (s *steward) start(table ...string) *steward {
+	s.open()
 	for _, name := range table {
 		s.shell.OpenTable(apptest.Ref(name))
 	}

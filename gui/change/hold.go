@@ -65,6 +65,9 @@ func DescribeHold(hold app.Hold) string {
 
 // Cost says what a hold keeps from cleanup.
 func Cost(cost app.HoldCost) string {
+	if cost.Snapshots == 0 {
+		return words.T("It costs no extra storage until the next write.")
+	}
 	return words.T("It keeps %s (%s) from cleanup.", words.N(cost.Snapshots, "%s earlier snapshot", "%s earlier snapshots"), words.Size(cost.Bytes))
 }
 

@@ -20,6 +20,8 @@ type Search struct {
 	Columns []engines.Column
 	Filters []engines.Filter
 	Key     []string
+	// Column, if set, is the one to offer for the next filter.
+	Column string
 	// ShowWrite opens the diff of the write that made a snapshot.
 	ShowWrite func(snapshot string)
 }
@@ -35,7 +37,9 @@ func (s Search) ask(dialog *parts.Dialog, slot *task.Slot, run func([]engines.Fi
 		}
 		dialog.Update()
 	})
-	filters.SetColumns(s.Columns)
+	if filters.SetColumns(s.Columns); s.Column != "" {
+		filters.Aim(s.Column)
+	}
 	dialog.Body.Objects = slices.Insert(dialog.Body.Objects, 1, filters.Content)
 	dialog.Dismiss.SetText(words.T("Close"))
 	dialog.Open(filters.Value)

@@ -72,6 +72,7 @@ func (r *renderer) Refresh() {
 	if r.drawnRows = count; r.OnVisible != nil {
 		r.OnVisible(first, count)
 	}
+	r.widen()
 	spans := r.spans()
 	for row := first; row < first+count; row++ {
 		r.drawRow(row, spans)

@@ -15,10 +15,13 @@ import (
 type Column struct {
 	Title, Subtitle string
 	Icon            fyne.Resource
-	// Width is the least width of a column that stretches to share the room left over.
+	// Width is the least width. It grows to suit the cells in sight, or with Stretch to share the room left over.
 	Width   float32
 	Stretch bool
 	Right   bool
+
+	// dragged marks a width that a person chose.
+	dragged bool
 }
 
 // Cell is what is drawn in one place.

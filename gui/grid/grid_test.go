@@ -75,6 +75,14 @@ func TestDraggingAnEdgeResizesAColumnAndCutsItsText(t *testing.T) {
 	assert.Regexp(t, `^499+…$`, drawn(g)[0])
 }
 
+func TestAColumnGrowsForTheLongerValuesFurtherDown(t *testing.T) {
+	g := numbered(t)
+	g.SetColumns(grid.Column{})
+	g.Fit()
+	g.SelectRow(billions)
+	assert.Contains(t, drawn(g), "4999999999:0")
+}
+
 func TestNullEmptyTextAndEdgeSpacesLookDifferent(t *testing.T) {
 	seen := map[grid.Cell]bool{grid.Value(engines.Null): true}
 	for _, text := range []string{"NULL", "", "(empty)", " ", "  ", "a b", " a b", "a b "} {

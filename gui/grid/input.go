@@ -134,7 +134,8 @@ func (g *Grid) MouseDown(event *desktop.MouseEvent) {
 	switch place, edge := event.Position, g.edgeAt(event.Position); {
 	case edge != nil:
 		g.drag = func(to fyne.Position) {
-			g.columns[edge.column].Width, g.columns[edge.column].Stretch = max(minColumn, to.X-edge.x), false
+			column := &g.columns[edge.column]
+			column.Width, column.Stretch, column.dragged = max(minColumn, to.X-edge.x), false, true
 		}
 	case place.Y < g.headerHeight():
 		if column := g.columnAt(place.X); column >= 0 && g.OnHeader != nil && event.Button == desktop.MouseButtonPrimary {

@@ -72,6 +72,17 @@ func (g *Grid) Fit() {
 	g.Refresh()
 }
 
+// widen makes room for the cells in sight, which may be longer than the first: ids grow digits, for one.
+func (g *Grid) widen() {
+	first, count := g.InSight()
+	for _, s := range g.spans() {
+		column := &g.columns[s.column]
+		for row := first; row < first+count && column.Width > 0 && !column.Stretch && !column.dragged; row++ {
+			column.Width = max(column.Width, WidthOf(g.CellAt(Position{row, s.column})))
+		}
+	}
+}
+
 // WidthOf is the width of a column that shows all of a cell.
 func WidthOf(cell Cell) float32 { return float32(int(cellWidth(cell))) + 2*cellPadding + 2 }
 

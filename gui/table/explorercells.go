@@ -84,5 +84,6 @@ func (e *explorer) rowFilters() []engines.Filter {
 }
 
 func (e *explorer) search(filters []engines.Filter) finding.Search {
-	return finding.Search{Table: e.page.ref, Columns: e.view.Columns, Filters: filters, ShowWrite: e.page.diff.showWrite}
+	column, _, _ := e.selectedValue()
+	return finding.Search{Table: e.page.ref, Column: column.Name, Columns: e.view.Columns, Filters: filters, ShowWrite: e.page.diff.showWrite}
 }
