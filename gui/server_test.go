@@ -87,7 +87,10 @@ func TestAPasswordThatIsNotKeptIsAskedFor(t *testing.T) {
 	s.start().shell.OpenProject("prod")
 	s.await("Password for prod")
 	s.keys(fyne.KeyEscape)
-	s.sees("Offline", "No password was given")
+	s.sees("No password was given")
+	s.press("Settings")
+	s.press("Edit or test…")
+	s.sees("Connection of prod")
 	s.stop()
 
 	s.open()
@@ -95,6 +98,20 @@ func TestAPasswordThatIsNotKeptIsAskedFor(t *testing.T) {
 	s.enter("open sesame")
 	s.sees("stock")
 	assert.NotContains(t, s.screen(), "Offline")
+}
+
+func TestAProjectIsEditedAndRemoved(t *testing.T) {
+	s, db, _ := connected(t)
+	s.press("Settings")
+	s.press("Edit or test…")
+	s.enter(db.URL)
+	s.sees(db.URL)
+
+	s.press("Settings")
+	s.press("Remove the project…")
+	s.enter("prod")
+	s.sees(`Removed project "prod"`)
+	assert.Len(t, db.Read(t, "stock"), 3)
 }
 
 func TestALargeTransferIsAskedAboutFirst(t *testing.T) {

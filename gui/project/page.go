@@ -173,6 +173,8 @@ func (p *Page) Reload() {
 		return state, err
 	}
 	desk.ReadTwice(p.Desk, &p.reading, words.T("Reading the tables of %s", p.name), work, func(state projectState, err error, fresh bool) {
+		// The settings are the way out of a connection that fails, so they are offered even then.
+		defer p.showProject(state.project)
 		if err != nil {
 			desk.Problem(p.banner, err, p.Reload)
 			return
@@ -186,18 +188,24 @@ func (p *Page) Reload() {
 				p.list.Empty = words.T("No tables here yet. Load a file, or drop one on this window. Each later load becomes a snapshot.")
 			}
 		}
-		p.project, p.reached = state.project, fresh
+		p.reached = fresh
 		selected, _ := p.list.Item()
 		p.list.SetItems(state.list.Tables)
 		row := slices.IndexFunc(p.list.Items, func(t app.Table) bool { return t.Name == selected.Name })
 		p.list.Mark(min(int64(max(0, row)), p.list.Rows()-1))
-		parts.SetVisible(p.lock, p.project.Locked)
-		parts.SetVisible(p.loadNow, p.load.When())
-		_, actions := p.Menu()
-		parts.Update(actions...)
-		p.describe()
-		p.UpdateMenu()
 	})
+}
+
+func (p *Page) showProject(project app.Project) {
+	if project.Name != "" {
+		p.project = project
+		p.describe()
+	}
+	parts.SetVisible(p.lock, p.project.Locked)
+	parts.SetVisible(p.loadNow, p.load.When())
+	_, actions := p.Menu()
+	parts.Update(actions...)
+	p.UpdateMenu()
 }
 
 // Content is for desk.Page.
