@@ -5,13 +5,20 @@ import (
 	"fmt"
 )
 
+const shortestGroup = 2048
+
 // WriteParquet writes a query's rows, in order, as zstd Parquet, and counts them.
 func (w *Work) WriteParquet(ctx context.Context, query string, columns int, path string) (int64, error) {
 	if err := w.Fit(columns); err != nil {
 		return 0, err
 	}
 	// Each thread holds a whole row group, so wide tables get short ones.
-	groupRows := max(2048, min(122_880, 2_000_000/columns/2048*2048))
-	return w.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE %d, WRITE_BLOOM_FILTER false)",
-		query, Literal(path), groupRows))
+	return w.exec(ctx, func(frugal bool) string {
+		groupRows := max(shortestGroup, min(122_880, 2_000_000/columns/shortestGroup*shortestGroup))
+		if frugal {
+			groupRows = shortestGroup
+		}
+		return fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE %d, WRITE_BLOOM_FILTER false)",
+			query, Literal(path), groupRows)
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"lookback/engines"
 )
@@ -18,6 +19,8 @@ type Work struct {
 	db  *DB
 	sql *sql.DB
 	dir string
+	// frugal is set once a statement has run out of memory.
+	frugal atomic.Bool
 
 	mu      sync.Mutex
 	tables  []string
@@ -35,10 +38,11 @@ func (db *DB) Begin() (*Work, error) {
 }
 
 // Fit lowers the number of threads, until Close, to what memory allows for a table this wide.
-func (w *Work) Fit(columns int) error {
+func (w *Work) Fit(columns int) error { return w.capThreads(w.db.threadsFor(columns)) }
+
+func (w *Work) capThreads(threads int) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	threads := w.db.threadsFor(columns)
 	if w.threads != 0 && w.threads <= threads {
 		return nil
 	}
@@ -47,9 +51,29 @@ func (w *Work) Fit(columns int) error {
 	return w.db.limitThreads(threads, earlier)
 }
 
+// attempt runs a statement. If memory runs out, it runs it again, and the rest of the job, frugally and on one thread:
+// nothing tells beforehand how long a table's values are.
+func (w *Work) attempt(run func(frugal bool) error) error {
+	frugal := w.frugal.Load()
+	err := run(frugal)
+	if err == nil || frugal || !strings.HasPrefix(err.Error(), outOfMemory) || w.capThreads(1) != nil {
+		return err
+	}
+	w.frugal.Store(true)
+	return run(true)
+}
+
 // Exec runs a statement, and returns the number of rows that it wrote.
 func (w *Work) Exec(ctx context.Context, statement string) (int64, error) {
-	result, err := w.sql.ExecContext(ctx, statement)
+	return w.exec(ctx, func(bool) string { return statement })
+}
+
+func (w *Work) exec(ctx context.Context, statement func(frugal bool) string) (int64, error) {
+	var result sql.Result
+	err := w.attempt(func(frugal bool) (err error) {
+		result, err = w.sql.ExecContext(ctx, statement(frugal))
+		return err
+	})
 	if err != nil {
 		return 0, explain(ctx, err)
 	}
@@ -96,7 +120,11 @@ func (w *Work) Cells(ctx context.Context, query string) ([][]engines.Cell, error
 }
 
 func (w *Work) each(ctx context.Context, query string, visit func(rows *sql.Rows, width int) error) error {
-	rows, err := w.sql.QueryContext(ctx, query)
+	var rows *sql.Rows
+	err := w.attempt(func(bool) (err error) {
+		rows, err = w.sql.QueryContext(ctx, query)
+		return err
+	})
 	if err != nil {
 		return explain(ctx, err)
 	}
@@ -157,6 +185,8 @@ func (w *Work) Close() {
 	w.tables, w.files, w.threads = nil, nil, 0
 }
 
+const outOfMemory = "Out of Memory"
+
 // explain turns the failures that a person can do something about into coded errors.
 func explain(ctx context.Context, err error) error {
 	if err == nil {
@@ -171,7 +201,7 @@ func explain(ctx context.Context, err error) error {
 	case strings.Contains(text, "No space left"), strings.Contains(text, "not enough space"),
 		strings.Contains(text, "quota exceeded"), strings.Contains(text, "failed to offload"):
 		return engines.Errorf(engines.NoSpace, "the workspace's disk is full, and nothing was changed; free some space and try again")
-	case strings.HasPrefix(text, "Out of Memory"):
+	case strings.HasPrefix(text, outOfMemory):
 		return engines.Errorf(engines.NoSpace,
 			"this needs more memory than Lookback may use, and nothing was changed; raise LOOKBACK_MEMORY_LIMIT (%s)", text)
 	case strings.HasPrefix(text, "Conversion Error"):

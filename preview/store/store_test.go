@@ -216,3 +216,16 @@ func TestAThousandColumnsFitInMemoryWithSixteenThreads(t *testing.T) {
 	version := f.write(f.write(nil, wide(33_000)), wide(33_001))
 	require.Regexp(t, `^33000\|66000\|`, f.read(version, engines.Query{Offset: 33_000, Limit: 5})[0])
 }
+
+func TestLongValuesFitInMemory(t *testing.T) {
+	db := duck.New(duck.Config{TempRoot: t.TempDir(), Threads: 2, MemoryLimit: 300 << 20})
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	f := newFixtureOn(t, db)
+	long := func(rows int) duck.Relation {
+		relation := numbers(rows, "true")
+		relation.SQL = "SELECT * REPLACE (repeat(c1, 125) AS c1) FROM (" + relation.SQL + ")"
+		return relation
+	}
+	version := f.write(f.write(nil, long(60_000)), long(60_001))
+	require.Len(t, f.read(version, engines.Query{Offset: 60_000, Limit: 5})[0], len("60000|")+4000)
+}
