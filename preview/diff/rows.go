@@ -75,13 +75,42 @@ func (d *Diff) first(pairs, where string, limit int64) string {
 		pairs, where, d.order(), limit)
 }
 
+// read fetches each side's values on its own: planning one join of two wide tables takes DuckDB seconds.
 func (d *Diff) read(ctx context.Context, chosen string) ([]Row, error) {
-	lines, err := d.work.Cells(ctx, d.withValues(chosen))
-	rows := make([]Row, len(lines))
-	for i, line := range lines {
-		rows[i] = d.decode(line)
+	pairs, err := d.work.Cells(ctx, fmt.Sprintf("SELECT b_rid, a_rid, %s FROM (%s) p ORDER BY place", d.pairTexts(), chosen))
+	if err != nil {
+		return nil, err
 	}
-	return rows, err
+	var values [2]map[engines.Cell][]engines.Cell
+	for side := range values {
+		if values[side], err = d.sideValues(ctx, side, pairs); err != nil {
+			return nil, err
+		}
+	}
+	rows := make([]Row, len(pairs))
+	for i, pair := range pairs {
+		rows[i] = d.decode(slices.Concat(pair[2:], values[before][pair[before]], values[after][pair[after]]))
+	}
+	return rows, nil
+}
+
+// sideValues gives one side's cells by row id, for pairs that start with their two ids. A missing row's are NULL.
+func (d *Diff) sideValues(ctx context.Context, side int, pairs [][]engines.Cell) (map[engines.Cell][]engines.Cell, error) {
+	values := map[engines.Cell][]engines.Cell{engines.Null: slices.Repeat([]engines.Cell{engines.Null}, len(d.fields))}
+	var ids []string
+	for _, pair := range pairs {
+		if !pair[side].Null {
+			ids = append(ids, pair[side].Text)
+		}
+	}
+	if len(ids) == 0 {
+		return values, nil
+	}
+	lines, err := d.work.Cells(ctx, fmt.Sprintf("SELECT rid, %s FROM (%s) WHERE rid IN (%s)", d.sideTexts(side, ""), d.values[side].SQL, strings.Join(ids, ", ")))
+	for _, line := range lines {
+		values[line[0]] = line[1:]
+	}
+	return values, err
 }
 
 // Each visits every row that a filter chooses, in order, without holding them all. A row is valid during its call.
@@ -129,22 +158,28 @@ func (d *Diff) inOrder(ctx context.Context, where string) (string, error) {
 	return table, err
 }
 
-// withValues selects, for the chosen pairs: the change, a mask of the cells that differ, and both sides as text.
-func (d *Diff) withValues(chosen string) string {
+// pairTexts lists a pair's change, and a mask of the cells that differ.
+func (d *Diff) pairTexts() string {
 	mask := []string{"''"}
 	for _, i := range d.changeable() {
-		mask = append(mask, "CAST(CAST(p."+differs(i)+" AS TINYINT) AS VARCHAR)")
+		mask = append(mask, "CAST(p."+differs(i)+" AS TINYINT)")
 	}
-	values := []string{"p.change", "concat(" + strings.Join(mask, ", ") + ")"}
-	for side, table := range [2]string{"b.", "a."} {
-		for _, f := range d.fields {
-			if f.position[side] < 0 {
-				values = append(values, "CAST(NULL AS VARCHAR)")
-			} else {
-				values = append(values, duck.ToText(f.column[side], f.on(side, table)))
-			}
+	return "p.change, concat(" + strings.Join(mask, ", ") + ")"
+}
+
+// sideTexts lists one side's cells, lined up with the diff's columns.
+func (d *Diff) sideTexts(side int, table string) string {
+	return duck.List(len(d.fields), func(i int) string {
+		if f := d.fields[i]; f.position[side] >= 0 {
+			return duck.ToText(f.column[side], f.on(side, table))
 		}
-	}
+		return "CAST(NULL AS VARCHAR)"
+	})
+}
+
+// withValues selects what decode reads, for the chosen pairs.
+func (d *Diff) withValues(chosen string) string {
+	values := []string{d.pairTexts(), d.sideTexts(before, "b."), d.sideTexts(after, "a.")}
 	return fmt.Sprintf(`WITH p AS MATERIALIZED (%s) SELECT %s FROM p
 		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT b_rid FROM p)) b ON b.rid = p.b_rid
 		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT a_rid FROM p)) a ON a.rid = p.a_rid ORDER BY p.place`,
