@@ -30,9 +30,14 @@ type CopyList struct {
 
 func copiesOf(tx *catalog.Tx, record catalog.Table) (copies []snapshot) {
 	for _, history := range record.Histories() {
-		for _, c := range tx.Copies(history) {
-			copies = append(copies, snapshot{Snapshot: c.Snapshot, history: history, copy: &c})
-		}
+		copies = append(copies, copiesIn(tx, history)...)
+	}
+	return copies
+}
+
+func copiesIn(tx *catalog.Tx, history string) (copies []snapshot) {
+	for _, c := range tx.Copies(history) {
+		copies = append(copies, snapshot{Snapshot: c.Snapshot, history: history, copy: &c})
 	}
 	return copies
 }

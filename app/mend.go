@@ -14,14 +14,13 @@ import (
 // listedRows bounds the rows that a refusal names.
 const listedRows = 10
 
-// mender is the table's engine, if it can change some rows in one atomic write.
-func (t *table) mender() (engines.Mender, error) {
-	mender, canMend := t.engine.(engines.Mender)
-	if !canMend {
-		return nil, engines.Errorf(engines.Unsupported,
+// checkCanMend refuses a table whose engine cannot change some rows in one atomic write.
+func (t *table) checkCanMend() error {
+	if _, canMend := t.engine.(engines.Mender); !canMend {
+		return engines.Errorf(engines.Unsupported,
 			"the server cannot change some rows of table %q in one atomic write; revert the whole table, or restore the snapshot to a new table and take the rows from there", t.record.Name)
 	}
-	return mender, nil
+	return nil
 }
 
 // difference is the exact change from one snapshot to another that has the same columns.

@@ -129,9 +129,7 @@ func (t *table) unlisted(ctx context.Context, id string) (found snapshot, err er
 func survivors(tx *catalog.Tx, record catalog.Table) []snapshot {
 	var all []snapshot
 	for _, history := range record.Histories() {
-		for _, c := range tx.Copies(history) {
-			all = append(all, snapshot{Snapshot: c.Snapshot, history: history, copy: &c})
-		}
+		all = append(all, copiesIn(tx, history)...)
 		if history == record.History {
 			continue
 		}

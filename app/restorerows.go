@@ -27,7 +27,7 @@ type RestoreRowsRequest struct {
 func (a *App) RestoreRows(ctx context.Context, request RestoreRowsRequest) (Change, error) {
 	request.target = request.Snapshot
 	return a.changeInPlace(ctx, ActionRestoreRows, request.ChangeRequest, func(ctx context.Context, r *reading, current snapshot) (*mutation, error) {
-		if _, err := r.mender(); err != nil {
+		if err := r.checkCanMend(); err != nil {
 			return nil, err
 		}
 		if len(request.Filters)+len(request.Rows) == 0 {

@@ -22,7 +22,7 @@ type UndoWriteRequest struct {
 func (a *App) UndoWrite(ctx context.Context, request UndoWriteRequest) (Change, error) {
 	request.target = request.Snapshot
 	return a.changeInPlace(ctx, ActionUndoWrite, request.ChangeRequest, func(ctx context.Context, r *reading, current snapshot) (*mutation, error) {
-		if _, err := r.mender(); err != nil {
+		if err := r.checkCanMend(); err != nil {
 			return nil, err
 		}
 		written, err := r.resolveListed(ctx, request.Snapshot)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"lookback/app"
 	"lookback/engines"
@@ -47,10 +48,15 @@ func NewReply(result any, err error) Reply {
 	failure, _ := Marshal(Failure{problem}) // two strings cannot fail
 	if change, _ := result.(app.Change); result != nil && (problem.Code == engines.PartialFailure || change.SafetySnapshotID != "") {
 		if fields, err := Marshal(result); err == nil {
-			failure = append(append(fields[:len(fields)-1], ','), failure[1:]...)
+			failure = Merge(fields, failure)
 		}
 	}
 	return Reply{JSON: failure, Problem: &problem}
+}
+
+// Merge gives one JSON object with the fields of two, which are compact and not empty.
+func Merge(first, second []byte) []byte {
+	return slices.Concat(first[:len(first)-1], []byte(","), second[1:])
 }
 
 // Marshal writes compact JSON that leaves < and > readable.

@@ -42,7 +42,7 @@ func (c *cli) emitBeside(result any, failure error, describe func()) error {
 		return err
 	}
 	if failure != nil {
-		object = append(append(object[:len(object)-1], ','), errorJSON(failure)[1:]...)
+		object = calls.Merge(object, errorJSON(failure))
 	}
 	c.out.raw(append(object, '\n'))
 	c.answered = true
