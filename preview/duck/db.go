@@ -2,6 +2,7 @@
 package duck
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"net/url"
@@ -34,8 +35,9 @@ type Config struct {
 type DB struct {
 	config Config
 
-	mu      sync.Mutex
-	sql     *sql.DB
+	mu sync.Mutex
+	// sql waits for DuckDB to be up. It and scratch are set once, by start.
+	sql     func() (*sql.DB, error)
 	scratch *scratch
 	closed  bool
 	threads int
@@ -62,38 +64,62 @@ func (db *DB) threadsFor(columns int) int {
 	return max(1, min(db.config.Threads, int(db.bufferLimit()/perThread)))
 }
 
-func (db *DB) start() (*sql.DB, string, error) {
+// start returns at once, so that checking files can go on beside the 30 ms that DuckDB takes to come up.
+func (db *DB) start() error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if db.closed {
-		return nil, "", engines.Errorf(engines.Cancelled, "the workspace was closed")
+		return engines.Errorf(engines.Cancelled, "the workspace was closed")
 	}
-	if db.sql != nil {
-		return db.sql, db.scratch.dir, nil
+	if db.scratch != nil {
+		return nil
 	}
 	scratch, err := newScratch(db.config.TempRoot)
 	if err != nil {
-		return nil, "", err
+		return err
 	}
-	db.threads = db.threadsFor(1)
+	db.scratch, db.threads = scratch, db.threadsFor(1)
+	db.sql = sync.OnceValues(db.connect)
+	go db.sql() //nolint:errcheck // the first statement gets the error
+	return nil
+}
+
+func (db *DB) spillDir() string { return filepath.Join(db.scratch.dir, "spill") }
+
+func (db *DB) connect() (*sql.DB, error) {
 	connector, err := duckdb.NewConnector("?"+url.Values{
 		"memory_limit":                 {strconv.FormatInt(db.bufferLimit(), 10) + "B"},
-		"threads":                      {strconv.Itoa(db.threads)},
-		"temp_directory":               {filepath.Join(scratch.dir, "spill")},
+		"threads":                      {strconv.Itoa(db.threadsFor(1))},
+		"temp_directory":               {db.spillDir()},
 		"autoinstall_known_extensions": {"false"},
 		"autoload_known_extensions":    {"false"},
 		"allow_community_extensions":   {"false"},
 		"enable_external_file_cache":   {"false"},
 	}.Encode(), nil)
 	if err != nil {
-		return nil, "", errors.Join(err, scratch.remove())
+		return nil, err
 	}
 	handle := sql.OpenDB(connector)
 	if err := prepare(handle); err != nil {
-		return nil, "", errors.Join(err, handle.Close(), scratch.remove())
+		return nil, errors.Join(err, handle.Close())
 	}
-	db.sql, db.scratch = handle, scratch
-	return handle, scratch.dir, nil
+	return handle, nil
+}
+
+func (db *DB) exec(ctx context.Context, statement string) (sql.Result, error) {
+	handle, err := db.sql()
+	if err != nil {
+		return nil, err
+	}
+	return handle.ExecContext(ctx, statement)
+}
+
+func (db *DB) query(ctx context.Context, query string) (*sql.Rows, error) {
+	handle, err := db.sql()
+	if err != nil {
+		return nil, err
+	}
+	return handle.QueryContext(ctx, query)
 }
 
 func prepare(handle *sql.DB) error {
@@ -121,7 +147,7 @@ func (db *DB) limitThreads(add, remove int) error {
 		return nil
 	}
 	db.threads = threads
-	_, err := db.sql.Exec("SET GLOBAL threads = " + strconv.Itoa(threads))
+	_, err := db.exec(context.Background(), "SET GLOBAL threads = "+strconv.Itoa(threads))
 	return err
 }
 
@@ -134,7 +160,16 @@ func (db *DB) Close() error {
 	if !running {
 		return nil
 	}
-	return errors.Join(db.sql.Close(), db.scratch.remove())
+	handle, err := db.sql()
+	if err != nil {
+		return db.scratch.remove()
+	}
+	// Unless it may have files open, DuckDB only frees memory, and a command that is ending need not wait for that.
+	if _, err := os.Stat(db.spillDir()); errors.Is(err, os.ErrNotExist) && handle.Stats().InUse == 0 {
+		go handle.Close()
+		return db.scratch.remove()
+	}
+	return errors.Join(handle.Close(), db.scratch.remove())
 }
 
 func removeIfThere(path string) error {

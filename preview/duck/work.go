@@ -16,11 +16,11 @@ import (
 
 // Work owns the temporary tables and files of one job, until Close. It is safe for concurrent use.
 type Work struct {
-	db  *DB
-	sql *sql.DB
-	dir string
+	db *DB
 	// frugal is set once a statement has run out of memory.
 	frugal atomic.Bool
+	// running is held by each statement, and by a frugal one alone.
+	running sync.RWMutex
 
 	mu      sync.Mutex
 	tables  []string
@@ -30,15 +30,24 @@ type Work struct {
 
 // Begin starts a job.
 func (db *DB) Begin() (*Work, error) {
-	handle, dir, err := db.start()
-	if err != nil {
+	if err := db.start(); err != nil {
 		return nil, err
 	}
-	return &Work{db: db, sql: handle, dir: dir}, nil
+	return &Work{db: db}, nil
 }
 
 // Fit lowers the number of threads, until Close, to what memory allows for a table this wide.
 func (w *Work) Fit(columns int) error { return w.capThreads(w.db.threadsFor(columns)) }
+
+// Room is the memory that is left for a join, beside threads that each hold a row group of this many bytes.
+// It is 0 if they leave too little.
+func (w *Work) Room(columns int, groupBytes int64) int64 {
+	limit := w.db.bufferLimit()
+	if room := limit - int64(w.db.threadsFor(columns))*groupBytes; room > limit/3 {
+		return room
+	}
+	return 0
+}
 
 func (w *Work) capThreads(threads int) error {
 	w.mu.Lock()
@@ -51,15 +60,20 @@ func (w *Work) capThreads(threads int) error {
 	return w.db.limitThreads(threads, earlier)
 }
 
-// attempt runs a statement. If memory runs out, it runs it again, and the rest of the job, frugally and on one thread:
-// nothing tells beforehand how long a table's values are.
+// attempt runs a statement. If memory runs out, it runs it again, and the rest of the job, frugally: on one thread,
+// one statement at a time. Nothing tells beforehand how long a table's values are.
 func (w *Work) attempt(run func(frugal bool) error) error {
-	frugal := w.frugal.Load()
-	err := run(frugal)
-	if err == nil || frugal || !strings.HasPrefix(err.Error(), outOfMemory) || w.capThreads(1) != nil {
-		return err
+	if !w.frugal.Load() {
+		w.running.RLock()
+		err := run(false)
+		w.running.RUnlock()
+		if err == nil || !strings.HasPrefix(err.Error(), outOfMemory) || w.capThreads(1) != nil {
+			return err
+		}
+		w.frugal.Store(true)
 	}
-	w.frugal.Store(true)
+	w.running.Lock()
+	defer w.running.Unlock()
 	return run(true)
 }
 
@@ -71,7 +85,7 @@ func (w *Work) Exec(ctx context.Context, statement string) (int64, error) {
 func (w *Work) exec(ctx context.Context, statement func(frugal bool) string) (int64, error) {
 	var result sql.Result
 	err := w.attempt(func(frugal bool) (err error) {
-		result, err = w.sql.ExecContext(ctx, statement(frugal))
+		result, err = w.db.exec(ctx, statement(frugal))
 		return err
 	})
 	if err != nil {
@@ -122,7 +136,7 @@ func (w *Work) Cells(ctx context.Context, query string) ([][]engines.Cell, error
 func (w *Work) each(ctx context.Context, query string, visit func(rows *sql.Rows, width int) error) error {
 	var rows *sql.Rows
 	err := w.attempt(func(bool) (err error) {
-		rows, err = w.sql.QueryContext(ctx, query)
+		rows, err = w.db.query(ctx, query)
 		return err
 	})
 	if err != nil {
@@ -158,13 +172,13 @@ func (w *Work) Table(ctx context.Context, query string) (string, error) {
 func (w *Work) Drop(tables ...string) {
 	for _, name := range tables {
 		// A table that cannot be dropped goes with the process.
-		_, _ = w.sql.Exec("DROP TABLE IF EXISTS " + name)
+		_, _ = w.db.exec(context.Background(), "DROP TABLE IF EXISTS "+name)
 	}
 }
 
 // File returns a path for a temporary file, on the workspace's own disk.
 func (w *Work) File(extension string) string {
-	path := filepath.Join(w.dir, engines.NewID()+extension)
+	path := filepath.Join(w.db.scratch.dir, engines.NewID()+extension)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.files = append(w.files, path)
