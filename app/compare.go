@@ -14,6 +14,9 @@ type CompareRequest struct {
 	// Read applies to both.
 	Read ReadOptions
 	DiffOptions
+	// ReadAtOnce spares copying the differing rows, for a caller that reads them straight away. Should a file change
+	// before it has, the read fails.
+	ReadAtOnce bool
 }
 
 // ComparedFile is one side of a comparison of files, and how it was read.
@@ -44,10 +47,21 @@ func compareFiles(ctx context.Context, work *duck.Work, request CompareRequest) 
 		return nil, err
 	}
 	before, after := files[0], files[1]
-	compared, err := diff.Compare(ctx, work, diff.Input{
-		Before: before.Relation, After: after.Relation, AfterRows: after.Rows, SampleIsWhole: max(before.Rows, after.Rows) <= diff.SampleRows,
-	}, request.options())
-	if err = after.Verify(ctx, work, before.Verify(ctx, work, err)); err != nil {
+	input := diff.Input{
+		Before: before.Relation, After: after.Relation, BeforeRows: before.Rows, AfterRows: after.Rows,
+		SampleIsWhole: max(before.Rows, after.Rows) <= diff.SampleRows,
+		Check: func(ctx context.Context, err error) error {
+			return after.Verify(ctx, work, before.Verify(ctx, work, err))
+		},
+	}
+	if before.InPlace() && after.InPlace() {
+		input.Sides = diff.WholeTables
+	}
+	compared, err := diff.Compare(ctx, work, input, request.options())
+	if err == nil && !request.ReadAtOnce {
+		err = compared.Keep(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	var sides DiffSides

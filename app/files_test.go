@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,12 +11,20 @@ import (
 	"lookback/app"
 	"lookback/app/apptest"
 	"lookback/engines"
+	"lookback/preview/duck"
 	"lookback/preview/ducktest"
 )
 
 func loadLines(t *testing.T, w *apptest.Workspace, request app.LoadRequest, lines ...string) (app.Loaded, error) {
 	request.Table, request.Path = apptest.Ref("prices"), apptest.File(t, lines...)
 	return w.Load(t.Context(), request)
+}
+
+func parquetOf(t *testing.T, query string) string {
+	path := filepath.Join(t.TempDir(), "rows.parquet")
+	_, err := ducktest.Work(t).Exec(t.Context(), "COPY ("+query+") TO "+duck.Literal(path))
+	require.NoError(t, err)
+	return path
 }
 
 func differingRows(t *testing.T, w *apptest.Workspace, table string) int64 {
@@ -124,6 +133,28 @@ func TestPreviewAndComparisonStoreNothing(t *testing.T) {
 	storedNow, err := os.ReadDir(filepath.Join(w.Home(), "store"))
 	require.NoError(t, err)
 	require.Len(t, storedNow, len(stored))
+}
+
+func TestAComparedFileThatChangesNeverShowsOtherRows(t *testing.T) {
+	w := apptest.New(t)
+	earlier := parquetOf(t, "SELECT 1 AS id, 'tea' AS item")
+	for _, atOnce := range []bool{false, true} {
+		later := parquetOf(t, "SELECT 1 AS id, 'milk' AS item")
+		d, err := w.OpenComparison(t.Context(), app.CompareRequest{Before: earlier, After: later, ReadAtOnce: atOnce})
+		require.NoError(t, err)
+		require.NoError(t, os.Rename(parquetOf(t, "SELECT 1 AS id, 'salt' AS item"), later))
+
+		result, err := d.Result(t.Context(), 0, 10)
+		_, exportErr := d.Export(t.Context(), app.DiffExportRequest{ExportRequest: app.ExportRequest{Path: filepath.Join(t.TempDir(), "diff.csv")}})
+		d.Close()
+		if atOnce {
+			require.ErrorContains(t, err, "changed while")
+			require.ErrorContains(t, exportErr, "changed while")
+		} else {
+			require.NoError(t, errors.Join(err, exportErr))
+			require.Equal(t, "milk", result.Rows[0].After["item"].Text)
+		}
+	}
 }
 
 func TestExportFollowsTheView(t *testing.T) {

@@ -66,7 +66,7 @@ func (t *table) columnsInTheWay(from, to snapshot, then, now []engines.Column) e
 
 // pairUp pairs a difference's rows on the key that a diff of the two snapshots would use.
 func (r *reading) pairUp(ctx context.Context, d difference, key []string) (*diff.Diff, error) {
-	d.input.Before, d.input.After = d.removed.Relation, d.added.Relation
+	d.input.Before, d.input.After, d.input.Sides = d.removed.Relation, d.added.Relation, diff.ChangeSets
 	return diff.Compare(ctx, r.work, d.input, diff.Options{Key: key, SavedKey: r.record.Key})
 }
 

@@ -112,14 +112,18 @@ func (r *reading) between(ctx context.Context, from, to snapshot) (input diff.In
 	input.SampleIsWhole = from.Rows <= sampleRows(from) && to.Rows <= sampleRows(to)
 	if from.onDisk() && to.onDisk() {
 		if input.Before, input.After, err = r.betweenOnDisk(ctx, from, to); err == nil {
-			input.MostlyDiffer = store.Related(r.versions[from.ID], r.versions[to.ID])
+			earlier, later := r.versions[from.ID], r.versions[to.ID]
+			input.Sides, input.BeforeRows, input.AfterRows = diff.WholeTables, earlier.Rows, later.Rows
+			if store.Related(earlier, later) {
+				input.Sides = diff.ChangeSets
+			}
 		}
 		return input, err
 	}
 	if r.offline == nil && from.listed && to.listed {
 		input.Before, input.After, err = r.betweenOnEngine(ctx, from, to)
 		if !engines.Is(err, engines.ColumnsChanged) && !engines.Is(err, engines.Unsupported) {
-			input.MostlyDiffer = true
+			input.Sides = diff.ChangeSets
 			return input, err
 		}
 	}

@@ -20,7 +20,7 @@ func newCompareCommand(c *cli) *cobra.Command {
   lookback compare old.csv new.csv --decimal comma --date-format dmy --exit-code`,
 		Args: cobra.ExactArgs(2),
 		RunE: c.action(func(ctx context.Context, args []string) error {
-			d, err := c.app.OpenComparison(ctx, app.CompareRequest{Before: args[0], After: args[1], Read: read, DiffOptions: options.comparison()})
+			d, err := c.app.OpenComparison(ctx, app.CompareRequest{Before: args[0], After: args[1], Read: read, DiffOptions: options.comparison(), ReadAtOnce: true})
 			if err != nil {
 				return err
 			}

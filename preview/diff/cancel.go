@@ -4,37 +4,42 @@ import (
 	"context"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
-
 	"lookback/preview/duck"
 )
 
-// match cancels the rows that are the same on both sides, and pairs the rest.
-func (d *Diff) match(ctx context.Context, input Input, noKey bool) (err error) {
+// match cancels the rows that are the same on both sides, and pairs the rest. Where a key is unique, equal rows meet
+// in its join and cancel there, which saves working out digests.
+func (d *Diff) match(ctx context.Context, input Input, noKey bool) error {
 	d.values = [2]duck.Relation{input.Before, input.After}
-	// Where a key is unique, equal rows meet in its join and cancel there, which saves working out digests.
-	if input.MostlyDiffer && d.key != nil {
-		if err := d.keepValues(ctx); err != nil {
-			return err
-		}
-		repeats, err := d.keyRepeatsAmongValues(ctx)
+	switch {
+	case input.Sides == ChangeSets && d.key != nil:
+		repeats, err := d.keyRepeatsIn(ctx, d.values)
 		if err != nil {
 			return err
 		}
 		if !repeats {
 			return d.pair(ctx)
 		}
+	case input.Sides == WholeTables && !noKey:
+		if paired, err := d.pairWholeTables(ctx, [2]int64{input.BeforeRows, input.AfterRows}); paired || err != nil {
+			return err
+		}
 	}
+	return d.matchByDigests(ctx, noKey)
+}
+
+// matchByDigests works for any rows and any key, or none.
+func (d *Diff) matchByDigests(ctx context.Context, noKey bool) (err error) {
 	if err := d.cancel(ctx); err != nil {
 		return err
 	}
 	if d.key == nil && !noKey {
-		if err := d.suggestKey(ctx); err != nil {
+		if err := d.suggestKey(ctx, d.values); err != nil {
 			return err
 		}
 	}
 	if d.key != nil {
-		if d.KeyRepeats, err = d.keyRepeatsAmongValues(ctx); err != nil {
+		if d.KeyRepeats, err = d.keyRepeatsIn(ctx, d.values); err != nil {
 			return err
 		}
 	}
@@ -53,18 +58,5 @@ func (d *Diff) cancel(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.values = [2]duck.Relation{removed.Relation, added.Relation}
-	return d.keepValues(ctx)
-}
-
-// keepValues reads both sides at once, since a small file gives work to only one thread.
-func (d *Diff) keepValues(ctx context.Context) error {
-	var reads errgroup.Group
-	for side := range d.values {
-		reads.Go(func() (err error) {
-			d.values[side], err = d.work.Keep(ctx, d.values[side])
-			return err
-		})
-	}
-	return reads.Wait()
+	return d.keepValues(ctx, [2]duck.Relation{removed.Relation, added.Relation})
 }

@@ -2,22 +2,37 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"lookback/engines"
 	"lookback/preview/duck"
 )
 
-// Input is what to compare.
+// Sides says what a diff's input is, which decides the quickest way to compare it.
+type Sides int
+
+const (
+	// AnyRows may cost much to read again, as text files do.
+	AnyRows Sides = iota
+	// WholeTables are all the rows of both sides, in Parquet files.
+	WholeTables
+	// ChangeSets leave out most of the rows that both sides have, and cost little to read again.
+	ChangeSets
+)
+
+// Input is what to compare. It must stay readable for as long as the diff is used, or until Diff.Keep.
 type Input struct {
 	// Before and After differ as the two snapshots do. They may leave out rows that both have.
 	Before, After duck.Relation
-	// MostlyDiffer says that they do leave out most of those, as change sets do.
-	MostlyDiffer bool
-	// AfterRows is the number of rows in the whole later snapshot.
-	AfterRows int64
+	Sides         Sides
+	// BeforeRows and AfterRows count the rows of the whole snapshots. Only WholeTables need the first.
+	BeforeRows, AfterRows int64
+	// Check, if set, follows each read of Before and After, and is handed its error. It fails if they have changed.
+	Check func(ctx context.Context, err error) error
 	// Sample gives some of each whole snapshot's rows, to suggest a key from. Nil means the first of Before and After.
 	Sample func(ctx context.Context) (before, after duck.Relation, err error)
 	// SampleIsWhole is whether Sample gives every row, cheaply. A key that an unchanged row repeats is then noticed too.
@@ -33,6 +48,8 @@ type Options struct {
 	Key, SavedKey []string
 	NoKey         bool
 	Ignore        []string
+
+	limits rangeLimits
 }
 
 // KeySource says where a diff's key came from.
@@ -71,7 +88,7 @@ func (s Summary) ColumnsDiffer() bool {
 // Differs is whether the two sides differ at all.
 func (s Summary) Differs() bool { return s.DifferingRows() > 0 || s.ColumnsDiffer() }
 
-// Diff is a finished comparison. It holds its own rows, in the Work that made it, and is safe for concurrent use.
+// Diff is a finished comparison. It lives in the Work that made it, and is safe for concurrent use.
 type Diff struct {
 	Summary
 
@@ -79,19 +96,30 @@ type Diff struct {
 	fields []field
 	key    []int
 	sample func() ([2]duck.Relation, error)
-	// rest is what is left of each side after cancelling, and values is a table that has at least those rows.
-	rest, values [2]duck.Relation
-	// pairs is a table of b_rid, a_rid, change, the order o0, o1, ..., and whether each column differs, as d0, d1, ...
+	check  func(context.Context, error) error
+	limits rangeLimits
+	// rest is what is left of each side after cancelling.
+	rest [2]duck.Relation
+	// pairs has b_rid and a_rid, the order o0, o1, ..., and for a changed row cells, which has a cellMark for each.
 	pairs      string
 	orderTerms int
+	// paged is set once a page has been read.
+	paged atomic.Bool
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// values has at least the rest. It is the input itself until it is kept in tables.
+	values  [2]duck.Relation
+	kept    bool
 	ordered map[string]string
 }
 
 // Compare works out a diff, which lasts until the work is closed.
 func Compare(ctx context.Context, work *duck.Work, input Input, options Options) (*Diff, error) {
-	d := &Diff{work: work, ordered: map[string]string{}}
+	d := &Diff{work: work, check: input.Check, ordered: map[string]string{}}
+	d.limits = cmp.Or(options.limits, rangeLimits{stride: sampleStride})
+	if err := work.Fit(max(len(input.Before.Columns), len(input.After.Columns))); err != nil {
+		return nil, err
+	}
 	if err := d.matchColumns(input.Before.Columns, input.After.Columns, options.Ignore); err != nil {
 		return nil, err
 	}
@@ -100,20 +128,19 @@ func Compare(ctx context.Context, work *duck.Work, input Input, options Options)
 	}
 	engines.Report(ctx, engines.Say("Comparing rows"), 0, 0)
 	d.sample = sync.OnceValues(func() ([2]duck.Relation, error) { return input.sample(ctx) })
-	if err := d.match(ctx, input, options.NoKey); err != nil {
-		return nil, err
+	err := d.match(ctx, input, options.NoKey)
+	if err == nil && input.SampleIsWhole && d.key != nil && !d.KeyRepeats && d.DifferingRows() > 0 {
+		err = d.findRepeatsInSample(ctx)
 	}
-	if input.SampleIsWhole && d.key != nil && !d.KeyRepeats && d.DifferingRows() > 0 {
-		if err := d.findRepeatsInSample(ctx); err != nil {
-			return nil, err
-		}
+	if err = d.checkRead(ctx, err); err != nil {
+		return nil, err
 	}
 	if d.KeyRepeats {
 		d.warn(engines.Say("The key %s is not unique. Identical rows cancel first, and the rest are paired in order of their values.",
 			engines.QuoteList(d.Key, 10)))
 	}
 	d.Unchanged = input.AfterRows - d.Added - d.Changed
-	return d, d.sumChanges(ctx)
+	return d, nil
 }
 
 func (in Input) sample(ctx context.Context) (sides [2]duck.Relation, err error) {

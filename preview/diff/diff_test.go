@@ -24,22 +24,23 @@ type table []string
 
 func input(t *testing.T, work *duck.Work, before, after table) diff.Input {
 	return diff.Input{
-		Before:    ducktest.Relation(t, work, before[0], before[1:]...),
-		After:     ducktest.Relation(t, work, after[0], after[1:]...),
-		AfterRows: int64(len(after) - 1), SampleIsWhole: true,
+		Before:     ducktest.Relation(t, work, before[0], before[1:]...),
+		After:      ducktest.Relation(t, work, after[0], after[1:]...),
+		BeforeRows: int64(len(before) - 1), AfterRows: int64(len(after) - 1), SampleIsWhole: true,
 	}
 }
 
-// compare checks that both ways of cancelling rows give the same diff.
+// compare checks that all ways of cancelling rows give the same diff.
 func compare(t *testing.T, work *duck.Work, before, after table, options diff.Options) *diff.Diff {
 	in := input(t, work, before, after)
 	d, err := diff.Compare(t.Context(), work, in, options)
 	require.NoError(t, err)
-	in.MostlyDiffer = true
-	joined, err := diff.Compare(t.Context(), work, in, options)
-	require.NoError(t, err)
-	require.Equal(t, d.Summary, joined.Summary)
-	require.Equal(t, listed(t, d, diff.Filter{}), listed(t, joined, diff.Filter{}))
+	for _, in.Sides = range []diff.Sides{diff.WholeTables, diff.ChangeSets} {
+		joined, err := diff.Compare(t.Context(), work, in, options)
+		require.NoError(t, err)
+		require.Equal(t, d.Summary, joined.Summary)
+		require.Equal(t, listed(t, d, diff.Filter{}), listed(t, joined, diff.Filter{}))
+	}
 	return d
 }
 

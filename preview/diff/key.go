@@ -13,7 +13,7 @@ import (
 
 // takeKey settles on the given key or the saved one, if there is one.
 func (d *Diff) takeKey(options Options) error {
-	d.Key, d.KeySource = []string{}, KeyNone
+	d.setKey(nil, KeyNone)
 	switch {
 	case options.NoKey && len(options.Key) > 0:
 		return engines.Errorf(engines.BadInput, "a diff has a key or none; ask for one of the two")
@@ -48,7 +48,10 @@ func (d *Diff) useKey(names []string, source KeySource) error {
 }
 
 func (d *Diff) setKey(key []int, source KeySource) {
-	d.key, d.KeySource = key, source
+	for _, i := range d.key {
+		d.Columns[i].Key = false
+	}
+	d.key, d.Key, d.KeySource = key, []string{}, source
 	for _, i := range key {
 		d.Columns[i].Key = true
 		d.Key = append(d.Key, d.Columns[i].Name)
@@ -111,7 +114,7 @@ func choose(columns []int, n int) [][]int {
 // suggestKey takes the likeliest candidate that tells apart the sampled and the differing rows of each side.
 // Rows that are wholly equal count once, so that a doubled load does not hide the key.
 // 64-bit hashes are enough here: a collision only costs a suggestion.
-func (d *Diff) suggestKey(ctx context.Context) error {
+func (d *Diff) suggestKey(ctx context.Context, differing [2]duck.Relation) error {
 	candidates := d.keyCandidates()
 	if len(candidates) == 0 {
 		return nil
@@ -126,7 +129,7 @@ func (d *Diff) suggestKey(ctx context.Context) error {
 			return fmt.Sprintf("hash(%s) AS k%d", duck.SortKey(d.sameOn(candidates[i], side, "")), i)
 		})
 		parts = append(parts, fmt.Sprintf("SELECT %d AS side, hash(%s) AS whole, %s FROM ((%s) UNION ALL (%s))",
-			side, duck.SortKey(d.sameOn(d.compared(), side, "")), values, rows.SQL, firstRows(d.values[side]).SQL))
+			side, duck.SortKey(d.sameOn(d.compared(), side, "")), values, rows.SQL, firstRows(differing[side]).SQL))
 	}
 	table, err := d.work.Table(ctx, strings.Join(parts, " UNION ALL "))
 	if err != nil {

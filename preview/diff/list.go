@@ -22,9 +22,9 @@ func List(ctx context.Context, work *duck.Work, earlier, later duck.Bag, options
 		d.key = nil // there is nothing to cancel or pair
 		pairs = d.unpaired()
 	case d.key != nil && earlier.Count == 1 && later.Count == 1:
-		pairs = d.pairedByKey()
+		pairs = "SELECT * FROM " + differing(d.pairedByKey())
 	default:
-		if err := d.match(ctx, Input{Before: earlier.Relation, After: later.Relation, MostlyDiffer: true}, true); err != nil {
+		if err := d.match(ctx, Input{Before: earlier.Relation, After: later.Relation, Sides: ChangeSets}, true); err != nil {
 			return nil, nil, err
 		}
 		pairs = "SELECT * FROM " + d.pairs

@@ -48,6 +48,15 @@ func uniqueKeys(rows [][]engines.Cell) [][]engines.Cell {
 }
 
 func TestDiffAgreesWithASimpleModel(t *testing.T) {
+	for name, sides := range map[string]diff.Sides{"any rows": diff.AnyRows, "whole tables": diff.WholeTables, "change sets": diff.ChangeSets} {
+		t.Run(name, func(t *testing.T) {
+			joins := checkAgainstModel(t, sides)
+			require.Equal(t, sides != diff.AnyRows, joins > 20, "%d diffs cancelled their rows in a join", joins)
+		})
+	}
+}
+
+func checkAgainstModel(t *testing.T, sides diff.Sides) (joins int) {
 	work := ducktest.Work(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		types := rapid.Permutation(ducktest.Types()).Draw(rt, "types")
@@ -60,7 +69,7 @@ func TestDiffAgreesWithASimpleModel(t *testing.T) {
 		}
 		keyed := rapid.IntRange(0, 3).Draw(rt, "keyed") < 3
 
-		in := diff.Input{AfterRows: int64(len(after)), MostlyDiffer: rapid.Bool().Draw(rt, "mostly differ")}
+		in := diff.Input{BeforeRows: int64(len(before)), AfterRows: int64(len(after)), Sides: sides}
 		var err error
 		in.Before, _, err = work.Stage(t.Context(), engines.RowsOf(columns, before))
 		require.NoError(rt, err)
@@ -70,8 +79,12 @@ func TestDiffAgreesWithASimpleModel(t *testing.T) {
 		if keyed {
 			options = diff.Options{Key: []string{"k"}}
 		}
+		options = options.InRanges(rapid.Int64Range(2, 12).Draw(rt, "range"), rapid.Int64Range(1, 4).Draw(rt, "stride"))
 		d, err := diff.Compare(t.Context(), work, in, options)
 		require.NoError(rt, err)
+		if d.CancelledInJoin() {
+			joins++
+		}
 
 		removed, added := cancelled(before, after)
 		changed, waiting := 0, map[string]int{}
@@ -109,5 +122,11 @@ func TestDiffAgreesWithASimpleModel(t *testing.T) {
 		require.ElementsMatch(rt, meanings(removed), meanings(gotBefore))
 		require.ElementsMatch(rt, meanings(added), meanings(gotAfter))
 		require.Equal(rt, perColumn, []int64{0, d.Columns[1].Changed, d.Columns[2].Changed})
+
+		// The first page came from the input, and this one comes from the diff's own copy.
+		again, err := d.Page(t.Context(), diff.Filter{}, 0, 100)
+		require.NoError(rt, err)
+		require.Equal(rt, rows, again)
 	})
+	return joins
 }

@@ -1,9 +1,12 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"lookback/engines"
 	"lookback/preview/duck"
@@ -19,47 +22,74 @@ const (
 	Changed Change = "changed"
 )
 
+// pairHas gives the condition that the pairs with each change meet.
+var pairHas = map[Change]string{Added: "b_rid IS NULL", Removed: "a_rid IS NULL", Changed: "cells IS NOT NULL"}
+
+// pairDiffers leaves out the pairs of equal rows.
+const pairDiffers = "cells IS DISTINCT FROM ''"
+
+// cellMark stands in a pair's cells for a column that differs. One text is much quicker than a flag for each column.
+func cellMark(position int) string { return fmt.Sprintf("'(%d)'", position) }
+
 // keylessOrderColumns bounds the columns that a diff with no key is ordered by.
 const keylessOrderColumns = 6
 
-// pair builds the table of pairs, and counts them.
-func (d *Diff) pair(ctx context.Context) (err error) {
+// pair pairs up the values, and counts the pairs.
+func (d *Diff) pair(ctx context.Context) error {
 	query := d.unpaired()
 	if d.key != nil {
 		query = d.pairedByKey()
 	}
-	if d.pairs, err = d.work.Table(ctx, query); err != nil {
+	// The join of two small files keeps only one thread busy.
+	var beside errgroup.Group
+	var totals totals
+	beside.Go(func() (err error) {
+		totals, err = d.sumValues(ctx)
+		return err
+	})
+	table, err := d.work.Table(ctx, query)
+	if err = cmp.Or(err, beside.Wait()); err != nil {
 		return err
 	}
+	return d.setPairs(ctx, differing("SELECT * FROM "+table), totals)
+}
+
+func differing(pairs string) string {
+	return "(SELECT * FROM (" + pairs + ") WHERE " + pairDiffers + ")"
+}
+
+// setPairs fills in the summary from the differing pairs.
+func (d *Diff) setPairs(ctx context.Context, pairs string, totals totals) error {
+	d.pairs = pairs
 	for side, id := range [2]string{"b_rid", "a_rid"} {
-		d.rest[side] = d.values[side].Where("rid IN (SELECT " + id + " FROM " + d.pairs + ")")
+		d.rest[side] = d.values[side].Where("rid IN (SELECT " + id + " FROM " + pairs + ")")
 	}
-	counters := []string{"change = 'added'", "change = 'removed'", "change = 'changed'"}
-	targets := []*int64{&d.Added, &d.Removed, &d.Changed}
-	for _, i := range d.changeable() {
-		counters, targets = append(counters, differs(i)), append(targets, &d.Columns[i].Changed)
-	}
-	counts, err := d.work.Ints(ctx, "SELECT "+duck.List(len(counters), func(i int) string {
-		return "CAST(count_if(" + counters[i] + ") AS BIGINT)"
-	})+" FROM "+d.pairs)
-	for i, count := range counts {
-		*targets[i] = count
+	err := d.countPairs(ctx)
+	for i, sums := range totals {
+		if d.Added+d.Removed+d.Columns[i].Changed > 0 {
+			d.Columns[i].TotalChange = d.fields[i].totalChange(sums)
+		}
 	}
 	return err
 }
 
-// changeable lists the columns in which a paired row can differ.
-func (d *Diff) changeable() []int {
-	var positions []int
-	for i, column := range d.Columns {
-		if d.key != nil && column.Compared() && !column.Key {
-			positions = append(positions, i)
+func (d *Diff) countPairs(ctx context.Context) error {
+	// A pair counts once for its change, under a negative number, and once for each cell that differs.
+	kinds := map[int64]*int64{-1: &d.Added, -2: &d.Removed, -3: &d.Changed}
+	counts, err := d.work.Ints(ctx, fmt.Sprintf(`
+		SELECT mark::BIGINT, sum(n)::BIGINT FROM (
+			SELECT unnest(regexp_extract_all(marks, '-?\d+')) AS mark, n FROM (
+				SELECT CASE WHEN %s THEN '-1' WHEN %s THEN '-2' ELSE '-3' || cells END AS marks, count(*) AS n FROM %s GROUP BY marks)
+		) GROUP BY mark`, pairHas[Added], pairHas[Removed], d.pairs))
+	for i := 0; i < len(counts); i += 2 {
+		if mark := counts[i]; mark < 0 {
+			*kinds[mark] = counts[i+1]
+		} else {
+			d.Columns[mark].Changed = counts[i+1]
 		}
 	}
-	return positions
+	return err
 }
-
-func differs(position int) string { return fmt.Sprintf("d%d", position) }
 
 func (d *Diff) unpaired() string {
 	order := d.compared()
@@ -72,14 +102,15 @@ func (d *Diff) unpaired() string {
 		}
 	}
 	return fmt.Sprintf(`
-		SELECT rid AS b_rid, CAST(NULL AS BIGINT) AS a_rid, 'removed' AS change %s FROM (%s) UNION ALL
-		SELECT NULL, rid, 'added' %s FROM (%s)`, terms[before], d.values[before].SQL, terms[after], d.values[after].SQL)
+		SELECT rid AS b_rid, CAST(NULL AS BIGINT) AS a_rid, CAST(NULL AS VARCHAR) AS cells %s FROM (%s) UNION ALL
+		SELECT NULL, rid, NULL %s FROM (%s)`, terms[before], d.values[before].SQL, terms[after], d.values[after].SQL)
 }
 
-func (d *Diff) keyRepeatsAmongValues(ctx context.Context) (bool, error) {
+// keyRepeatsIn is whether two rows of the same side have one key.
+func (d *Diff) keyRepeatsIn(ctx context.Context, sides [2]duck.Relation) (bool, error) {
 	var repeats [2]string
 	for side := range repeats {
-		repeats[side] = fmt.Sprintf("SELECT 1 FROM (%s) GROUP BY %s HAVING count(*) > 1", d.values[side].SQL, strings.Join(d.keyTerms(side, ""), ", "))
+		repeats[side] = fmt.Sprintf("SELECT 1 FROM (%s) GROUP BY %s HAVING count(*) > 1", sides[side].SQL, strings.Join(d.keyTerms(side, ""), ", "))
 	}
 	found, err := d.work.Int(ctx, "SELECT count(*) FROM ("+repeats[before]+" UNION ALL "+repeats[after]+")")
 	return found > 0, err
@@ -93,35 +124,44 @@ func (d *Diff) keyTerms(side int, table string) []string {
 	return terms
 }
 
-// pairedByKey leaves out the pairs in which nothing differs.
 func (d *Diff) pairedByKey() string {
-	sides := [2]string{d.values[before].SQL, d.values[after].SQL}
-	var on []string
-	values := []string{
-		"b.rid AS b_rid", "a.rid AS a_rid",
-		"CASE WHEN b.rid IS NULL THEN 'added' WHEN a.rid IS NULL THEN 'removed' ELSE 'changed' END AS change",
+	sides := d.values
+	if !d.KeyRepeats {
+		return "SELECT " + d.pairColumns() + " FROM " + d.joinOnKey(sides)
 	}
-	for n, i := range d.key {
-		f := d.fields[i]
-		on = append(on, f.equatable(before, "b.")+" IS NOT DISTINCT FROM "+f.equatable(after, "a."))
-		values = append(values, fmt.Sprintf("coalesce(%s, %s) AS o%d", f.sortable(after, "a."), f.sortable(before, "b."), n))
+	// The order depends on values alone, so every run and every engine pairs the same rows.
+	for side, rows := range sides {
+		sides[side].SQL = fmt.Sprintf("SELECT *, row_number() OVER (PARTITION BY %s ORDER BY %s) AS turn FROM (%s)",
+			d.keyOf(side, ""), duck.SortKey(d.sameOn(d.compared(), side, "")), rows.SQL)
 	}
-	if d.orderTerms = len(d.key); d.KeyRepeats {
-		// The order depends on values alone, so every run and every engine pairs the same rows.
-		for side := range sides {
-			sides[side] = fmt.Sprintf("SELECT *, row_number() OVER (PARTITION BY %s ORDER BY %s) AS turn FROM (%s)",
-				d.keyOf(side, ""), duck.SortKey(d.sameOn(d.compared(), side, "")), sides[side])
+	query := fmt.Sprintf("SELECT %s, coalesce(a.turn, b.turn) AS o%d FROM %s AND b.turn = a.turn", d.pairColumns(), len(d.key), d.joinOnKey(sides))
+	d.orderTerms++
+	return query
+}
+
+// joinOnKey joins two sides as b and a.
+func (d *Diff) joinOnKey(sides [2]duck.Relation) string {
+	on, other := d.keyTerms(before, "b."), d.keyTerms(after, "a.")
+	for n := range on {
+		on[n] += " IS NOT DISTINCT FROM " + other[n]
+	}
+	return fmt.Sprintf("(%s) b FULL JOIN (%s) a ON %s", sides[before].SQL, sides[after].SQL, strings.Join(on, " AND "))
+}
+
+// pairColumns lists the columns of the pairs, to select from joinOnKey.
+func (d *Diff) pairColumns() string {
+	marks := []string{"''"}
+	for _, i := range d.compared() {
+		if f := d.fields[i]; !d.Columns[i].Key {
+			marks = append(marks, fmt.Sprintf("CASE WHEN %s IS DISTINCT FROM %s THEN %s END", f.equatable(before, "b."), f.equatable(after, "a."), cellMark(i)))
 		}
-		on, values = append(on, "b.turn = a.turn"), append(values, fmt.Sprintf("coalesce(a.turn, b.turn) AS o%d", d.orderTerms))
-		d.orderTerms++
 	}
-	anyDiffers := []string{"change <> 'changed'"}
-	for _, i := range d.changeable() {
-		values = append(values, fmt.Sprintf("(b.rid IS NOT NULL AND a.rid IS NOT NULL AND %s) AS %s", d.fields[i].differs(), differs(i)))
-		anyDiffers = append(anyDiffers, differs(i))
-	}
-	return fmt.Sprintf("SELECT * FROM (SELECT %s FROM (%s) b FULL JOIN (%s) a ON %s) WHERE greatest(%s)",
-		strings.Join(values, ", "), sides[before], sides[after], strings.Join(on, " AND "), strings.Join(anyDiffers, ", "))
+	d.orderTerms = len(d.key)
+	return fmt.Sprintf("b.rid AS b_rid, a.rid AS a_rid, CASE WHEN b.rid IS NOT NULL AND a.rid IS NOT NULL THEN concat(%s) END AS cells, %s",
+		strings.Join(marks, ", "), duck.List(len(d.key), func(n int) string {
+			f := d.fields[d.key[n]]
+			return fmt.Sprintf("coalesce(%s, %s) AS o%d", f.sortable(after, "a."), f.sortable(before, "b."), n)
+		}))
 }
 
 // equatable is same, in a form whose SQL equality agrees with the digests that cancel rows.
@@ -130,8 +170,4 @@ func (f field) equatable(side int, table string) string {
 		return duck.SortKey([]string{f.same(side, table)})
 	}
 	return f.same(side, table)
-}
-
-func (f field) differs() string {
-	return "(" + f.equatable(before, "b.") + " IS DISTINCT FROM " + f.equatable(after, "a.") + ")"
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"lookback/engines"
 	"lookback/preview/duck"
@@ -28,21 +30,25 @@ type Filter struct {
 }
 
 func (d *Diff) condition(filter Filter) (where string, count int64, err error) {
-	var kinds []string
+	chosen := func(change Change) bool { return len(filter.Changes) == 0 || slices.Contains(filter.Changes, change) }
+	if filter.Column != nil {
+		i, err := d.findColumn(*filter.Column)
+		if err != nil || d.Columns[i].Changed == 0 || !chosen(Changed) {
+			return "false", 0, err
+		}
+		return "contains(cells, " + cellMark(i) + ")", d.Columns[i].Changed, nil
+	}
+	kinds := []string{"false"}
 	for change, rows := range map[Change]int64{Added: d.Added, Removed: d.Removed, Changed: d.Changed} {
-		if len(filter.Changes) == 0 || slices.Contains(filter.Changes, change) {
-			kinds, count = append(kinds, duck.Literal(string(change))), count+rows
+		if chosen(change) {
+			kinds, count = append(kinds, pairHas[change]), count+rows
 		}
 	}
+	if count == d.DifferingRows() {
+		return "true", count, nil
+	}
 	slices.Sort(kinds)
-	if filter.Column == nil {
-		return "change IN (" + strings.Join(append(kinds, "NULL"), ", ") + ")", count, nil
-	}
-	i, err := d.findColumn(*filter.Column)
-	if err != nil || d.Columns[i].Changed == 0 || !slices.Contains(kinds, duck.Literal(string(Changed))) {
-		return "false", 0, err
-	}
-	return differs(i), d.Columns[i].Changed, nil
+	return strings.Join(kinds, " OR "), count, nil
 }
 
 // Count counts the rows that a filter chooses.
@@ -56,6 +62,12 @@ func (d *Diff) Page(ctx context.Context, filter Filter, offset, limit int64) ([]
 	where, count, err := d.condition(filter)
 	if err != nil || offset >= count || limit <= 0 {
 		return []Row{}, err
+	}
+	// One page is quickest read from the input, and many from a copy of the rows that differ.
+	if d.paged.Swap(true) {
+		if err := d.Keep(ctx); err != nil {
+			return nil, err
+		}
 	}
 	limit = min(limit, count-offset)
 	chosen := d.first(d.pairs, where, limit)
@@ -77,25 +89,29 @@ func (d *Diff) first(pairs, where string, limit int64) string {
 
 // read fetches each side's values on its own: planning one join of two wide tables takes DuckDB seconds.
 func (d *Diff) read(ctx context.Context, chosen string) ([]Row, error) {
-	pairs, err := d.work.Cells(ctx, fmt.Sprintf("SELECT b_rid, a_rid, %s FROM (%s) p ORDER BY place", d.pairTexts(), chosen))
+	pairs, err := d.work.Cells(ctx, "SELECT b_rid, a_rid, cells FROM ("+chosen+") ORDER BY place")
 	if err != nil {
 		return nil, err
 	}
-	var values [2]map[engines.Cell][]engines.Cell
-	for side := range values {
-		if values[side], err = d.sideValues(ctx, side, pairs); err != nil {
-			return nil, err
-		}
+	var cells [2]map[engines.Cell][]engines.Cell
+	err = d.withValues(ctx, func(values [2]duck.Relation) error {
+		return bothSides(func(side int) (err error) {
+			cells[side], err = d.sideValues(ctx, side, values[side], pairs)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
 	}
 	rows := make([]Row, len(pairs))
 	for i, pair := range pairs {
-		rows[i] = d.decode(slices.Concat(pair[2:], values[before][pair[before]], values[after][pair[after]]))
+		rows[i] = d.decode(slices.Concat(pair, cells[before][pair[before]], cells[after][pair[after]]))
 	}
 	return rows, nil
 }
 
 // sideValues gives one side's cells by row id, for pairs that start with their two ids. A missing row's are NULL.
-func (d *Diff) sideValues(ctx context.Context, side int, pairs [][]engines.Cell) (map[engines.Cell][]engines.Cell, error) {
+func (d *Diff) sideValues(ctx context.Context, side int, rows duck.Relation, pairs [][]engines.Cell) (map[engines.Cell][]engines.Cell, error) {
 	values := map[engines.Cell][]engines.Cell{engines.Null: slices.Repeat([]engines.Cell{engines.Null}, len(d.fields))}
 	var ids []string
 	for _, pair := range pairs {
@@ -106,7 +122,7 @@ func (d *Diff) sideValues(ctx context.Context, side int, pairs [][]engines.Cell)
 	if len(ids) == 0 {
 		return values, nil
 	}
-	lines, err := d.work.Cells(ctx, fmt.Sprintf("SELECT rid, %s FROM (%s) WHERE rid IN (%s)", d.sideTexts(side, ""), d.values[side].SQL, strings.Join(ids, ", ")))
+	lines, err := d.work.Cells(ctx, fmt.Sprintf("SELECT rid, %s FROM (%s) WHERE rid IN (%s)", d.sideTexts(side, ""), rows.SQL, strings.Join(ids, ", ")))
 	for _, line := range lines {
 		values[line[0]] = line[1:]
 	}
@@ -123,11 +139,17 @@ func (d *Diff) Each(ctx context.Context, filter Filter, visit func(Row) error) e
 	if err != nil {
 		return err
 	}
-	lines, err := d.work.Stream(ctx, make([]engines.Column, 2+2*len(d.Columns)), d.withValues("SELECT *, rowid AS place FROM "+table))
+	var lines engines.Rows
+	err = d.withValues(ctx, func(values [2]duck.Relation) (err error) {
+		lines, err = d.work.Stream(ctx, make([]engines.Column, pairCells+2*len(d.Columns)), d.beside(values, "SELECT *, rowid AS place FROM "+table))
+		return err
+	})
+	if lines != nil {
+		defer lines.Close()
+	}
 	if err != nil {
 		return err
 	}
-	defer lines.Close()
 	for lines.Next() {
 		if err := visit(d.decode(lines.Row())); err != nil {
 			return err
@@ -151,20 +173,11 @@ func (d *Diff) inOrder(ctx context.Context, where string) (string, error) {
 	if table, ok := d.ordered[where]; ok {
 		return table, nil
 	}
-	table, err := d.work.Table(ctx, fmt.Sprintf("SELECT * FROM %s WHERE %s ORDER BY %s", d.pairs, where, d.order()))
+	table, err := d.work.Table(ctx, fmt.Sprintf("SELECT b_rid, a_rid, cells FROM %s WHERE %s ORDER BY %s", d.pairs, where, d.order()))
 	if err == nil {
 		d.ordered[where] = table
 	}
 	return table, err
-}
-
-// pairTexts lists a pair's change, and a mask of the cells that differ.
-func (d *Diff) pairTexts() string {
-	mask := []string{"''"}
-	for _, i := range d.changeable() {
-		mask = append(mask, "CAST(p."+differs(i)+" AS TINYINT)")
-	}
-	return "p.change, concat(" + strings.Join(mask, ", ") + ")"
 }
 
 // sideTexts lists one side's cells, lined up with the diff's columns.
@@ -177,26 +190,29 @@ func (d *Diff) sideTexts(side int, table string) string {
 	})
 }
 
-// withValues selects what decode reads, for the chosen pairs.
-func (d *Diff) withValues(chosen string) string {
-	values := []string{d.pairTexts(), d.sideTexts(before, "b."), d.sideTexts(after, "a.")}
-	return fmt.Sprintf(`WITH p AS MATERIALIZED (%s) SELECT %s FROM p
+// beside selects what decode reads, for the chosen pairs.
+func (d *Diff) beside(values [2]duck.Relation, chosen string) string {
+	return fmt.Sprintf(`WITH p AS MATERIALIZED (%s) SELECT p.b_rid, p.a_rid, p.cells, %s, %s FROM p
 		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT b_rid FROM p)) b ON b.rid = p.b_rid
 		LEFT JOIN (SELECT * FROM (%s) WHERE rid IN (SELECT a_rid FROM p)) a ON a.rid = p.a_rid ORDER BY p.place`,
-		chosen, strings.Join(values, ", "), d.values[before].SQL, d.values[after].SQL)
+		chosen, d.sideTexts(before, "b."), d.sideTexts(after, "a."), values[before].SQL, values[after].SQL)
 }
+
+// pairCells counts the cells that come ahead of the values in a line: b_rid, a_rid and cells.
+const pairCells = 3
 
 func (d *Diff) decode(line []engines.Cell) Row {
 	width := len(d.Columns)
-	row := Row{Change: Change(line[0].Text), Differs: make([]bool, width)}
-	if row.Change != Added {
-		row.Before = line[2 : 2+width]
+	row := Row{Change: Changed, Before: line[pairCells : pairCells+width], After: line[pairCells+width:], Differs: make([]bool, width)}
+	switch {
+	case line[before].Null:
+		row.Change, row.Before = Added, nil
+	case line[after].Null:
+		row.Change, row.After = Removed, nil
 	}
-	if row.Change != Removed {
-		row.After = line[2+width:]
-	}
-	for n, i := range d.changeable() {
-		row.Differs[i] = line[1].Text[n] == '1'
+	for mark := range strings.FieldsFuncSeq(line[pairCells-1].Text, unicode.IsPunct) {
+		position, _ := strconv.Atoi(mark) // cellMark wrote it
+		row.Differs[position] = true
 	}
 	return row
 }

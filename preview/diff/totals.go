@@ -11,53 +11,88 @@ import (
 	"lookback/preview/duck"
 )
 
-// sumChanges works out how much each numeric column's total moved. Rows that cancelled add the same to both sides.
-func (d *Diff) sumChanges(ctx context.Context) error {
-	numeric := slices.DeleteFunc(d.compared(), func(i int) bool {
-		return !d.Columns[i].Numeric || d.Columns[i].Key || !summable(d.fields[i].column[before]) || !summable(d.fields[i].column[after])
+// summed lists the columns for which a diff says how much the total moved.
+func (d *Diff) summed() []int {
+	return slices.DeleteFunc(d.compared(), func(i int) bool {
+		return !d.Columns[i].Numeric || d.Columns[i].Key || slices.ContainsFunc(d.fields[i].column[:], duck.StoredAsText)
 	})
-	if len(numeric) == 0 || d.DifferingRows() == 0 {
-		return nil
+}
+
+// totals has, by position of the column, each side's sum in one part or more.
+type totals map[int][2][]string
+
+func (t totals) add(position, side int, sum string) {
+	sums := t[position]
+	sums[side] = append(sums[side], sum)
+	t[position] = sums
+}
+
+// sumValues adds up all the values, since rows that cancel add the same to both sides.
+func (d *Diff) sumValues(ctx context.Context) (totals, error) {
+	summed, found := d.summed(), totals{}
+	if len(summed) == 0 {
+		return found, nil
 	}
 	var parts [2]string
 	for side := range parts {
-		parts[side] = "SELECT " + duck.List(len(numeric), func(n int) string {
-			f := d.fields[numeric[n]]
-			if f.column[side].Kind() == engines.KindFloat {
-				return "CAST(coalesce(fsum(" + f.on(side, "") + "), 0) AS VARCHAR)"
-			}
-			return "CAST(coalesce(sum(" + f.on(side, "") + "), 0) AS VARCHAR)"
+		parts[side] = "SELECT " + duck.List(len(summed), func(n int) string {
+			f := d.fields[summed[n]]
+			return f.sum(side, f.on(side, ""))
 		}) + " FROM (" + d.values[side].SQL + ")"
 	}
 	sums, err := d.work.Cells(ctx, parts[before]+" UNION ALL "+parts[after])
-	if err != nil {
-		if strings.Contains(strings.ToLower(err.Error()), "overflow") || strings.Contains(err.Error(), "Out of Range") {
-			return nil // the totals are a courtesy, and the diff stands without them
+	if overflowed(err) {
+		return nil, nil // the totals are a courtesy, and the diff stands without them
+	}
+	for side, row := range sums {
+		for n, i := range summed {
+			found.add(i, side, row[n].Text)
 		}
-		return err
 	}
-	for n, i := range numeric {
-		d.Columns[i].TotalChange = d.fields[i].subtract(sums[after][n].Text, sums[before][n].Text)
-	}
-	return nil
+	return found, err
 }
 
-func summable(column engines.Column) bool { return !duck.StoredAsText(column) }
+func overflowed(err error) bool {
+	return err != nil && (strings.Contains(strings.ToLower(err.Error()), "overflow") || strings.Contains(err.Error(), "Out of Range"))
+}
 
-func (f field) subtract(later, earlier string) string {
-	a, okA := new(big.Rat).SetString(later)
-	b, okB := new(big.Rat).SetString(earlier)
-	if !okA || !okB || a.Sub(a, b).Sign() == 0 {
+func (f field) isFloat() bool {
+	return f.column[before].Kind() == engines.KindFloat || f.column[after].Kind() == engines.KindFloat
+}
+
+// sum writes the total of one side's values as text.
+func (f field) sum(side int, value string) string {
+	function := "sum"
+	if f.column[side].Kind() == engines.KindFloat {
+		function = "fsum"
+	}
+	return "CAST(coalesce(" + function + "(" + value + "), 0) AS VARCHAR)"
+}
+
+// totalChange takes the earlier side's partial sums from the later one's. It gives "" for no change, or for no number.
+func (f field) totalChange(sums [2][]string) string {
+	var totals [2]big.Rat
+	for side, texts := range sums {
+		for _, text := range texts {
+			part, isNumber := new(big.Rat).SetString(text)
+			if !isNumber {
+				return ""
+			}
+			totals[side].Add(&totals[side], part)
+		}
+	}
+	change := new(big.Rat).Sub(&totals[after], &totals[before])
+	if change.Sign() == 0 {
 		return ""
 	}
 	_, scaleBefore, _ := duck.DecimalShape(f.column[before])
 	_, scaleAfter, _ := duck.DecimalShape(f.column[after])
-	text := a.FloatString(max(scaleBefore, scaleAfter))
-	if f.column[before].Kind() == engines.KindFloat || f.column[after].Kind() == engines.KindFloat {
-		rough, _ := a.Float64()
+	text := change.FloatString(max(scaleBefore, scaleAfter))
+	if f.isFloat() {
+		rough, _ := change.Float64()
 		text = strconv.FormatFloat(rough, 'g', 12, 64)
 	}
-	if a.Sign() > 0 {
+	if change.Sign() > 0 {
 		return "+" + text
 	}
 	return text

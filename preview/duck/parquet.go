@@ -5,7 +5,11 @@ import (
 	"fmt"
 )
 
-const shortestGroup = 2048
+const (
+	// RowGroupRows is the usual length of a Parquet row group, the least that a scan can skip.
+	RowGroupRows  = 122_880
+	shortestGroup = 2048
+)
 
 // WriteParquet writes a query's rows, in order, as zstd Parquet, and counts them.
 func (w *Work) WriteParquet(ctx context.Context, query string, columns int, path string) (int64, error) {
@@ -14,7 +18,7 @@ func (w *Work) WriteParquet(ctx context.Context, query string, columns int, path
 	}
 	// Each thread holds a whole row group, so wide tables get short ones.
 	return w.exec(ctx, func(frugal bool) string {
-		groupRows := max(shortestGroup, min(122_880, 2_000_000/columns/shortestGroup*shortestGroup))
+		groupRows := max(shortestGroup, min(RowGroupRows, 2_000_000/columns/shortestGroup*shortestGroup))
 		if frugal {
 			groupRows = shortestGroup
 		}

@@ -61,6 +61,9 @@ type File struct {
 	inPlace *input
 }
 
+// InPlace is whether the relation reads the file itself, as it does Parquet.
+func (f *File) InPlace() bool { return f.inPlace != nil }
+
 // Verify is called after the last scan of the relation, with that scan's error. A file that is read in place may
 // have changed meanwhile, or be damaged inside, and is then named as the cause.
 func (f *File) Verify(ctx context.Context, work *duck.Work, scanned error) error {

@@ -1,0 +1,115 @@
+package diff
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"lookback/engines"
+	"lookback/preview/duck"
+)
+
+// pairWholeTables joins two whole tables on the key, one range of it at a time, and so reads each only once.
+// It leaves the work to digests unless the key proves unique on both sides.
+func (d *Diff) pairWholeTables(ctx context.Context, rows [2]int64) (paired bool, err error) {
+	if d.key == nil {
+		// The likeliest key that fits the sample is also the one that the differing rows would lead to, if it is unique.
+		if err := d.suggestKey(ctx, [2]duck.Relation{duck.Empty(d.values[before].Columns), duck.Empty(d.values[after].Columns)}); err != nil || d.key == nil {
+			return false, err
+		}
+		defer func() {
+			if !paired {
+				d.setKey(nil, KeyNone)
+			}
+		}()
+	}
+	ranges, err := d.planRanges(ctx, rows)
+	if err != nil || ranges == nil {
+		return false, err
+	}
+	join := wholeJoin{Diff: d, summed: d.summed(), totals: totals{}}
+	paired, err = join.run(ctx, ranges, rows)
+	if !paired {
+		d.work.Drop(join.tables...)
+	}
+	if !paired && (overflowed(err) || engines.Is(err, engines.NoSpace)) {
+		return false, nil // digests need no totals, and less memory
+	}
+	return paired, err
+}
+
+// wholeJoin gathers what the joins of the ranges find.
+type wholeJoin struct {
+	*Diff
+	summed []int
+	// tables hold each range's differing pairs.
+	tables []string
+	// joined counts, for each side, the joined rows that it has a part in.
+	joined [2]int64
+	totals totals
+}
+
+func (j *wholeJoin) run(ctx context.Context, ranges *keyRanges, rows [2]int64) (bool, error) {
+	for n := range ranges.count() {
+		engines.Report(ctx, engines.Say("Comparing rows"), int64(n), int64(ranges.count()))
+		if err := j.joinRange(ctx, ranges.pick(j.values, n)); err != nil {
+			return false, err
+		}
+	}
+	// A row that met two on the other side was counted twice.
+	if j.joined != rows {
+		return false, nil
+	}
+	all := "(SELECT * FROM (FROM " + strings.Join(j.tables, " UNION ALL FROM ") + ") WHERE b_rid IS NOT NULL OR a_rid IS NOT NULL)"
+	repeats, err := j.work.Int(ctx, "SELECT count(lone_key) - count(DISTINCT lone_key) FROM "+all)
+	if err != nil || repeats > 0 {
+		return false, err
+	}
+	return true, j.setPairs(ctx, all, j.totals)
+}
+
+// joinRange needs both the pairs that differ and figures over all pairs from one pass, so it gathers the former in
+// a list. The figures ride along on the first row of the table.
+func (j *wholeJoin) joinRange(ctx context.Context, sides [2]duck.Relation) error {
+	// The key of a row that met none may yet repeat on its own side. Two keys with one hash only cost the slower way.
+	selected := []string{j.pairColumns(), fmt.Sprintf("CASE WHEN a.rid IS NULL THEN hash(%s) WHEN b.rid IS NULL THEN hash(%s) END AS lone_key",
+		j.keyOf(before, "b."), j.keyOf(after, "a."))}
+	figures := []string{"count(b_rid)", "count(a_rid)"}
+	for _, i := range j.summed {
+		for side, table := range [2]string{"b.", "a."} {
+			name := fmt.Sprintf("v%d_%d", side, i)
+			selected = append(selected, j.fields[i].on(side, table)+" AS "+name)
+			// Equal rows add the same to both sides, but would drown a small change in floats. FILTER takes minutes on wide tables.
+			if f := j.fields[i]; f.isFloat() {
+				name = "CASE WHEN differs THEN " + name + " END"
+			}
+			figures = append(figures, j.fields[i].sum(side, name))
+		}
+	}
+	table, err := j.work.Table(ctx, fmt.Sprintf(`
+		SELECT unnest(pair), figures FROM (SELECT unnest(pairs) AS pair, unnest([figures]) AS figures FROM (
+			SELECT list(struct_pack(%s)) FILTER (differs) AS pairs, concat_ws(' ', %s) AS figures
+			FROM (SELECT *, %s AS differs FROM (SELECT %s FROM %s))))`,
+		"b_rid := b_rid, a_rid := a_rid, cells := cells, lone_key := lone_key, "+duck.List(len(j.key), func(n int) string { return fmt.Sprintf("o%d := o%[1]d", n) }),
+		strings.Join(figures, ", "), pairDiffers, strings.Join(selected, ", "), j.joinOnKey(sides)))
+	if err != nil {
+		return err
+	}
+	j.tables = append(j.tables, table)
+	found, err := j.work.Cells(ctx, "SELECT unnest(string_split(figures, ' ')) FROM "+table+" WHERE figures IS NOT NULL")
+	if err != nil {
+		return err
+	}
+	for side := range j.joined {
+		count, err := strconv.ParseInt(found[side][0].Text, 10, 64)
+		if err != nil {
+			return err
+		}
+		j.joined[side] += count
+		for n, i := range j.summed {
+			j.totals.add(i, side, found[2*(n+1)+side][0].Text)
+		}
+	}
+	return nil
+}
