@@ -66,6 +66,13 @@ func (b *bench) version(n int) string {
 	return b.file(fmt.Sprint("v", n), func() string { return change(b.version(n-1), n, 300) })
 }
 
+// shuffled is a version with its rows in an order of their own.
+func (b *bench) shuffled(n int) string {
+	return b.file(fmt.Sprint("shuffled", n), func() string {
+		return fmt.Sprintf("FROM %s ORDER BY hash(l_orderkey * 1000 + l_linenumber + %d * 77777777777)", duck.ReadParquet(b.version(n)), n)
+	})
+}
+
 // change removes one row in every so many, changes as many, and adds as many, all scattered.
 func change(from string, step, every int) string {
 	return fmt.Sprintf(`
@@ -96,9 +103,9 @@ func (b *bench) load(home string, t table, file string) job {
 	return b.cli(home, "load", "t", file, "--key", strings.Join(t.key, ","))
 }
 
-// loadOnto loads a file into a fresh copy of a workspace, each time at the same place.
+// loadOnto loads a file into a fresh copy of a workspace, each time at the same place beside it.
 func (b *bench) loadOnto(start string, t table, file string) (load job, home string) {
-	home = b.path("scratch")
+	home = start + "-next"
 	load = b.load(home, t, file)
 	load.prepare = func() {
 		check(os.RemoveAll(home))

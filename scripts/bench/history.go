@@ -39,12 +39,23 @@ func (b *bench) across() {
 	b.against("Diff across 30 snapshots", b.diff(b.history(), lineitem, fmt.Sprint("current~", lastVersion)), lineitem, b.version(0), b.version(lastVersion), 1)
 }
 
-func (b *bench) comparison() job {
-	return b.cli(b.path("empty"), "compare", b.version(0), b.version(1), "--key", strings.Join(lineitem.key, ","), "--limit", "200")
+func (b *bench) comparison(from, to string) job {
+	return b.cli(b.path("empty"), "compare", from, to, "--key", strings.Join(lineitem.key, ","), "--limit", "200")
 }
 
 func (b *bench) compare() {
-	b.against("Compare of two files", b.comparison(), lineitem, b.version(0), b.version(1), 1.25)
+	from, to := b.version(0), b.version(1)
+	b.against("Compare of two files", b.comparison(from, to), lineitem, from, to, 1.25)
+	from, to = b.shuffled(0), b.shuffled(1)
+	b.against("Compare of two files, each shuffled", b.comparison(from, to), lineitem, from, to, 0)
+}
+
+func (b *bench) threads() {
+	write, _ := b.loadOnto(b.loaded(lineitem, b.version(0)), lineitem, b.version(1))
+	reportThreads("Write", write)
+	reportThreads("Diffs", b.diff(b.history(), lineitem, "current~1"), b.diff(b.history(), lineitem, fmt.Sprint("current~", lastVersion)))
+	reportThreads("Compare", b.comparison(b.version(0), b.version(1)), b.comparison(b.shuffled(0), b.shuffled(1)))
+	reportThreads("Pages", b.show(b.rows(0.5)), b.show(b.rows(0.5), "--sort", sortColumn))
 }
 
 func (b *bench) datacompy() {
@@ -55,7 +66,7 @@ func (b *bench) datacompy() {
 		args: append([]string{"python3", filepath.Join("scripts", "bench", "with_datacompy.py"), b.version(0), b.version(1)}, lineitem.key...),
 		env:  []string{"PYTHONPATH=" + python},
 	}
-	results := b.measure(b.comparison(), peer)
+	results := b.measure(b.comparison(b.version(0), b.version(1)), peer)
 	agree("datacompy", counts(results[0].output), results[1].output)
 	report("Compare of two files", results[0], "datacompy", results[1], 1.0/3)
 	share := float64(results[0].memory) / float64(results[1].memory)
@@ -77,15 +88,19 @@ func (b *bench) write() {
 	b.writeNext("Writing the next snapshot", lineitem, b.version(0), b.version(1), 3)
 }
 
-func (b *bench) offsetIn(file string, offset int64) job {
-	return b.sql(fmt.Sprintf("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM %s LIMIT 200 OFFSET %d", duck.ReadParquet(file), offset))
+func (b *bench) pageQuery(offset int64) string {
+	return fmt.Sprintf("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM %s LIMIT 200 OFFSET %d", duck.ReadParquet(b.version(lastVersion)), offset)
+}
+
+func (b *bench) show(offset int64, more ...string) job {
+	return b.cli(b.history(), append([]string{"show", "t", "--limit", "200", "--offset", fmt.Sprint(offset)}, more...)...)
 }
 
 func (b *bench) rows(share float64) int64 { return int64(share * 5_900_000 * b.scale) }
 
 func (b *bench) page() {
 	for _, offset := range []int64{0, b.rows(0.5), b.rows(1)} {
-		results := b.measure(b.cli(b.history(), "show", "t", "--limit", "200", "--offset", fmt.Sprint(offset)), b.offsetIn(b.version(lastVersion), offset))
+		results := b.measure(b.show(offset), b.sql(b.pageQuery(offset)))
 		var page struct{ Rows []any }
 		check(json.Unmarshal([]byte(results[0].output), &page))
 		agree("page", strconv.Itoa(len(page.Rows)), strconv.Itoa(strings.Count(results[1].output, "\n")))
@@ -93,22 +108,31 @@ func (b *bench) page() {
 	}
 }
 
-// sorted runs inside this process, since an order lasts as long as the app or server that built it.
+const sortColumn = "l_extendedprice"
+
+// sorted runs both sides inside this process, since an order lasts as long as the app or server that built it.
 func (b *bench) sorted() {
 	ctx := context.Background()
 	a := must(app.Open(ctx, app.Config{Home: b.history(), NewEngine: builtin.NewEngine}))
 	defer a.Close()
-	view := must(a.OpenView(ctx, app.ViewRequest{Table: app.TableRef{Project: app.LocalProject, Name: "t"}, Sort: []engines.Sort{{Column: "l_extendedprice"}}}))
+	view := must(a.OpenView(ctx, app.ViewRequest{Table: app.TableRef{Project: app.LocalProject, Name: "t"}, Sort: []engines.Sort{{Column: sortColumn}}}))
 	defer view.Close()
-	var times []time.Duration
-	for run := range b.runs + 1 {
+	db := duck.New(duck.Config{TempRoot: b.path("tmp")})
+	defer db.Close()
+	peer := must(db.Begin())
+	timed := func(page func() [][]engines.Cell) time.Duration {
 		started := time.Now()
-		must(view.Page(ctx, b.rows(float64(run+1)/float64(b.runs+1)), 200))
-		times = append(times, time.Since(started))
+		agree("sorted", strconv.Itoa(len(page())), "200")
+		return time.Since(started)
 	}
-	peer := b.measure(b.offsetIn(b.version(lastVersion), b.rows(0.5)))[0]
-	report("Later pages of a sorted view, in a running process", result{time: median(times[1:])}, "OFFSET", result{time: peer.time}, 3)
-	fmt.Printf("  building its order: %s\n", result{time: times[0]})
+	var ours, peers []time.Duration
+	for run := range b.runs + 1 {
+		offset := b.rows(float64(run+1) / float64(b.runs+1))
+		ours = append(ours, timed(func() [][]engines.Cell { return must(view.Page(ctx, offset, 200)) }))
+		peers = append(peers, timed(func() [][]engines.Cell { return must(peer.Cells(ctx, b.pageQuery(offset))) }))
+	}
+	report("Later pages of a sorted view, in a running process", result{time: median(ours[1:])}, "OFFSET", result{time: median(peers[1:])}, 3)
+	fmt.Printf("  building its order: %s\n", result{time: ours[0]})
 }
 
 func (b *bench) disk() {

@@ -30,7 +30,7 @@ type scenario struct {
 var scenarios = []scenario{
 	{"adjacent", (*bench).adjacent}, {"across", (*bench).across}, {"compare", (*bench).compare}, {"write", (*bench).write},
 	{"page", (*bench).page}, {"disk", (*bench).disk}, {"trace", (*bench).trace}, {"pull", (*bench).pull},
-	{"datacompy", (*bench).datacompy}, {"shapes", (*bench).shapes}, {"tenfold", (*bench).tenfold},
+	{"threads", (*bench).threads}, {"datacompy", (*bench).datacompy}, {"shapes", (*bench).shapes}, {"tenfold", (*bench).tenfold},
 	{"list", (*bench).list}, {"sorted", (*bench).sorted},
 }
 

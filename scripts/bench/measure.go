@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// slowRun is the time beyond which one run of a job is enough.
+// slowRun is the time beyond which one run of a peer is enough.
 const slowRun = 30 * time.Second
 
 // job is one process.
@@ -42,13 +42,13 @@ func once(j job) result {
 	return result{time: time.Since(started), memory: peakMemory(command.ProcessState), output: output.String()}
 }
 
-// measure runs jobs in turn, so that whatever else the machine does falls on all alike. Each result has the median
-// time and the highest peak of memory.
+// measure runs our job and its peers in turn, so that whatever else the machine does falls on all alike. Each result
+// has the median time and the highest peak of memory.
 func (b *bench) measure(jobs ...job) []result {
 	results, times := make([]result, len(jobs)), make([][]time.Duration, len(jobs))
 	for range b.runs {
 		for i, j := range jobs {
-			if len(times[i]) > 0 && times[i][0] > slowRun {
+			if i > 0 && len(times[i]) > 0 && times[i][0] > slowRun {
 				continue
 			}
 			r := once(j)
@@ -84,6 +84,16 @@ func report(work string, ours result, peerName string, peer result, limit float6
 }
 
 const memoryTarget = 1_500_000_000
+
+// reportThreads prints the highest peak of memory among jobs that are allowed more threads than this machine may have.
+func reportThreads(work string, jobs ...job) {
+	var peak int64
+	for _, j := range jobs {
+		j.env = []string{"LOOKBACK_THREADS=16"}
+		peak = max(peak, once(j).memory)
+	}
+	fmt.Printf("%s, with 16 threads: %d MB%s\n", work, peak/1e6, verdict(float64(peak), memoryTarget))
+}
 
 func verdict(value, limit float64) string {
 	switch {

@@ -39,9 +39,7 @@ func (b *bench) shapes() {
 		b.against("Diff, "+s.name, diff, s.table, s.first, s.second, 0)
 
 		load, _ := b.loadOnto(b.loaded(s.table, s.first), s.table, s.second)
-		load.env, diff.env = []string{"LOOKBACK_THREADS=16"}, []string{"LOOKBACK_THREADS=16"}
-		peak := max(once(load).memory, once(diff).memory)
-		fmt.Printf("  peak of both with 16 threads: %d MB%s\n", peak/1e6, verdict(float64(peak), memoryTarget))
+		reportThreads("  both", load, diff)
 	}
 }
 
@@ -50,14 +48,19 @@ func (b *bench) tenfold() {
 	first := b.file("tenfold0", func() string {
 		return fmt.Sprintf("SELECT * EXCLUDE (n) REPLACE (l_orderkey + n * 100000000 AS l_orderkey) FROM %s, range(10) t(n)", duck.ReadParquet(b.version(0)))
 	})
-	measure := func(first, second string) (write, diff result) {
-		load, home := b.loadOnto(b.loaded(lineitem, first), lineitem, second)
-		return b.measure(load)[0], b.measure(b.diff(home, lineitem, "current~1"))[0]
+	writeAndDiff := func(first, second string) (write, diff job) {
+		write, home := b.loadOnto(b.loaded(lineitem, first), lineitem, second)
+		return write, b.diff(home, lineitem, "current~1")
 	}
-	smallWrite, smallDiff := measure(b.version(0), b.version(1))
-	write, diff := measure(first, b.file("tenfold1", func() string { return change(first, 1, 300) }))
-	report("Write, ten times the rows", write, "at one time", smallWrite, 13)
-	report("Diff, ten times the rows and the changes", diff, "at one time", smallDiff, 13)
-	_, diff = measure(first, b.file("tenfold2", func() string { return change(first, 1, 3000) }))
-	report("Diff, ten times the rows and the same changes", diff, "at one time", smallDiff, 2)
+	smallWrite, smallDiff := writeAndDiff(b.version(0), b.version(1))
+	write, diff := writeAndDiff(first, b.file("tenfold1", func() string { return change(first, 1, 300) }))
+	results := b.measure(write, smallWrite)
+	report("Write, ten times the rows", results[0], "at one time", results[1], 13)
+	results = b.measure(diff, smallDiff)
+	report("Diff, ten times the rows and the changes", results[0], "at one time", results[1], 13)
+
+	write, diff = writeAndDiff(first, b.file("tenfold2", func() string { return change(first, 1, 3000) }))
+	reportThreads("Both, ten times the rows", write, diff)
+	results = b.measure(diff, smallDiff)
+	report("Diff, ten times the rows and the same changes", results[0], "at one time", results[1], 2)
 }
