@@ -28,10 +28,10 @@ func (d *Diff) pairWholeTables(ctx context.Context, rows [2]int64) (paired bool,
 	if err != nil || ranges == nil {
 		return false, err
 	}
-	join := wholeJoin{Diff: d, summed: d.summed(), totals: totals{}}
+	join := wholeJoin{Diff: d, summed: d.summed()}
 	paired, err = join.run(ctx, ranges, rows)
 	if !paired {
-		d.work.Drop(join.tables...)
+		d.work.Drop(join.table)
 	}
 	if !paired && (overflowed(err) || engines.Is(err, engines.NoSpace)) {
 		return false, nil // digests need no totals, and less memory
@@ -43,11 +43,8 @@ func (d *Diff) pairWholeTables(ctx context.Context, rows [2]int64) (paired bool,
 type wholeJoin struct {
 	*Diff
 	summed []int
-	// tables hold each range's differing pairs.
-	tables []string
-	// joined counts, for each side, the joined rows that it has a part in.
-	joined [2]int64
-	totals totals
+	// table gathers the differing pairs.
+	table string
 }
 
 func (j *wholeJoin) run(ctx context.Context, ranges *keyRanges, rows [2]int64) (bool, error) {
@@ -58,20 +55,21 @@ func (j *wholeJoin) run(ctx context.Context, ranges *keyRanges, rows [2]int64) (
 		}
 	}
 	// A row that met two on the other side was counted twice.
-	if j.joined != rows {
-		return false, nil
+	joined, sums, err := j.readFigures(ctx)
+	if err != nil || joined != rows {
+		return false, err
 	}
-	all := "(SELECT * FROM (FROM " + strings.Join(j.tables, " UNION ALL FROM ") + ") WHERE b_rid IS NOT NULL OR a_rid IS NOT NULL)"
+	all := "(SELECT * FROM " + j.table + " WHERE b_rid IS NOT NULL OR a_rid IS NOT NULL)"
 	repeats, err := j.work.Int(ctx, "SELECT count(lone_key) - count(DISTINCT lone_key) FROM "+all)
 	if err != nil || repeats > 0 {
 		return false, err
 	}
-	return true, j.setPairs(ctx, all, j.totals)
+	return true, j.setPairs(ctx, all, sums)
 }
 
 // joinRange needs both the pairs that differ and figures over all pairs from one pass, so it gathers the former in
-// a list. The figures ride along on the first row of the table.
-func (j *wholeJoin) joinRange(ctx context.Context, sides [2]duck.Relation) error {
+// a list. The figures ride along on the range's first row.
+func (j *wholeJoin) joinRange(ctx context.Context, sides [2]duck.Relation) (err error) {
 	// The key of a row that met none may yet repeat on its own side. Two keys with one hash only cost the slower way.
 	selected := []string{j.pairColumns(), fmt.Sprintf("CASE WHEN a.rid IS NULL THEN hash(%s) WHEN b.rid IS NULL THEN hash(%s) END AS lone_key",
 		j.keyOf(before, "b."), j.keyOf(after, "a."))}
@@ -87,29 +85,33 @@ func (j *wholeJoin) joinRange(ctx context.Context, sides [2]duck.Relation) error
 			figures = append(figures, j.fields[i].sum(side, name))
 		}
 	}
-	table, err := j.work.Table(ctx, fmt.Sprintf(`
+	query := fmt.Sprintf(`
 		SELECT unnest(pair), figures FROM (SELECT unnest(pairs) AS pair, unnest([figures]) AS figures FROM (
 			SELECT list(struct_pack(%s)) FILTER (differs) AS pairs, concat_ws(' ', %s) AS figures
 			FROM (SELECT *, %s AS differs FROM (SELECT %s FROM %s))))`,
 		"b_rid := b_rid, a_rid := a_rid, cells := cells, lone_key := lone_key, "+duck.List(len(j.key), func(n int) string { return fmt.Sprintf("o%d := o%[1]d", n) }),
-		strings.Join(figures, ", "), pairDiffers, strings.Join(selected, ", "), j.joinOnKey(sides)))
-	if err != nil {
-		return err
+		strings.Join(figures, ", "), pairDiffers, strings.Join(selected, ", "), j.joinOnKey(sides))
+	if j.table == "" {
+		j.table, err = j.work.Table(ctx, query)
+	} else {
+		_, err = j.work.Exec(ctx, "INSERT INTO "+j.table+" "+query)
 	}
-	j.tables = append(j.tables, table)
-	found, err := j.work.Cells(ctx, "SELECT unnest(string_split(figures, ' ')) FROM "+table+" WHERE figures IS NOT NULL")
-	if err != nil {
-		return err
-	}
-	for side := range j.joined {
-		count, err := strconv.ParseInt(found[side][0].Text, 10, 64)
-		if err != nil {
-			return err
+	return err
+}
+
+// readFigures adds up the figures of all ranges. joined counts, for each side, the joined rows that it has a part in.
+func (j *wholeJoin) readFigures(ctx context.Context) (joined [2]int64, sums totals, err error) {
+	ranges, err := j.work.Cells(ctx, "SELECT figures FROM "+j.table+" WHERE figures IS NOT NULL")
+	sums = totals{}
+	for _, row := range ranges {
+		figures := strings.Fields(row[0].Text)
+		for side := range joined {
+			count, _ := strconv.ParseInt(figures[side], 10, 64) // DuckDB counted it
+			joined[side] += count
+			for n, i := range j.summed {
+				sums.add(i, side, figures[2*(n+1)+side])
+			}
 		}
-		j.joined[side] += count
-		for n, i := range j.summed {
-			j.totals.add(i, side, found[2*(n+1)+side][0].Text)
-		}
 	}
-	return nil
+	return joined, sums, err
 }

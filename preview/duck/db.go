@@ -2,7 +2,6 @@
 package duck
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"net/url"
@@ -106,20 +105,12 @@ func (db *DB) connect() (*sql.DB, error) {
 	return handle, nil
 }
 
-func (db *DB) exec(ctx context.Context, statement string) (sql.Result, error) {
+func (db *DB) exec(statement string) error {
 	handle, err := db.sql()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = handle.Exec(statement)
 	}
-	return handle.ExecContext(ctx, statement)
-}
-
-func (db *DB) query(ctx context.Context, query string) (*sql.Rows, error) {
-	handle, err := db.sql()
-	if err != nil {
-		return nil, err
-	}
-	return handle.QueryContext(ctx, query)
+	return err
 }
 
 func prepare(handle *sql.DB) error {
@@ -147,8 +138,7 @@ func (db *DB) limitThreads(add, remove int) error {
 		return nil
 	}
 	db.threads = threads
-	_, err := db.exec(context.Background(), "SET GLOBAL threads = "+strconv.Itoa(threads))
-	return err
+	return db.exec("SET GLOBAL threads = " + strconv.Itoa(threads))
 }
 
 // Close stops DuckDB and removes the scratch folder.

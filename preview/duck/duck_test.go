@@ -1,6 +1,7 @@
 package duck_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,4 +93,16 @@ func TestLeftoversOfLiveProcessesStay(t *testing.T) {
 	require.Equal(t, 1, cleared)
 	require.FileExists(t, live)
 	require.NoDirExists(t, filepath.Join(root, "dead"))
+}
+
+func TestASortSpillsThoughOneArmOfItsInputEndsEarly(t *testing.T) {
+	db := duck.New(duck.Config{TempRoot: t.TempDir(), MemoryLimit: 200 << 20, Threads: 1})
+	defer db.Close()
+	work, err := db.Begin()
+	require.NoError(t, err)
+	arm := "SELECT md5(i::VARCHAR) AS k, repeat('x', 300) || i AS text FROM range(%d) t(i)"
+	sorted := fmt.Sprintf("FROM ("+arm+" UNION ALL "+arm+") ORDER BY k", 10, 500_000)
+	count, err := work.WriteParquet(t.Context(), sorted, 2, work.File(".parquet"))
+	require.NoError(t, err)
+	require.EqualValues(t, 500_010, count)
 }

@@ -60,23 +60,6 @@ func (w *Work) capThreads(threads int) error {
 	return w.db.limitThreads(threads, earlier)
 }
 
-// attempt runs a statement. If memory runs out, it runs it again, and the rest of the job, frugally: on one thread,
-// one statement at a time. Nothing tells beforehand how long a table's values are.
-func (w *Work) attempt(run func(frugal bool) error) error {
-	if !w.frugal.Load() {
-		w.running.RLock()
-		err := run(false)
-		w.running.RUnlock()
-		if err == nil || !strings.HasPrefix(err.Error(), outOfMemory) || w.capThreads(1) != nil {
-			return err
-		}
-		w.frugal.Store(true)
-	}
-	w.running.Lock()
-	defer w.running.Unlock()
-	return run(true)
-}
-
 // Exec runs a statement, and returns the number of rows that it wrote.
 func (w *Work) Exec(ctx context.Context, statement string) (int64, error) {
 	return w.exec(ctx, func(bool) string { return statement })
@@ -84,8 +67,8 @@ func (w *Work) Exec(ctx context.Context, statement string) (int64, error) {
 
 func (w *Work) exec(ctx context.Context, statement func(frugal bool) string) (int64, error) {
 	var result sql.Result
-	err := w.attempt(func(frugal bool) (err error) {
-		result, err = w.db.exec(ctx, statement(frugal))
+	err := w.attempt(ctx, func(on runner, frugal bool) (err error) {
+		result, err = on.ExecContext(ctx, statement(frugal))
 		return err
 	})
 	if err != nil {
@@ -134,20 +117,19 @@ func (w *Work) Cells(ctx context.Context, query string) ([][]engines.Cell, error
 }
 
 func (w *Work) each(ctx context.Context, query string, visit func(rows *sql.Rows, width int) error) error {
-	var rows *sql.Rows
-	err := w.attempt(func(bool) (err error) {
-		rows, err = w.db.query(ctx, query)
-		return err
-	})
-	if err != nil {
-		return explain(ctx, err)
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	for err == nil && rows.Next() {
-		err = visit(rows, len(names))
-	}
-	return explain(ctx, errors.Join(err, rows.Err()))
+	return explain(ctx, w.attempt(ctx, func(on runner, _ bool) error {
+		// The driver has the whole result by now, so memory cannot run out between two rows.
+		rows, err := on.QueryContext(ctx, query)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		names, err := rows.Columns()
+		for err == nil && rows.Next() {
+			err = visit(rows, len(names))
+		}
+		return errors.Join(err, rows.Err())
+	}))
 }
 
 func pointers[T any](values []T) []any {
@@ -172,7 +154,7 @@ func (w *Work) Table(ctx context.Context, query string) (string, error) {
 func (w *Work) Drop(tables ...string) {
 	for _, name := range tables {
 		// A table that cannot be dropped goes with the process.
-		_, _ = w.db.exec(context.Background(), "DROP TABLE IF EXISTS "+name)
+		_ = w.db.exec("DROP TABLE IF EXISTS " + name)
 	}
 }
 
@@ -198,8 +180,6 @@ func (w *Work) Close() {
 	}
 	w.tables, w.files, w.threads = nil, nil, 0
 }
-
-const outOfMemory = "Out of Memory"
 
 // explain turns the failures that a person can do something about into coded errors.
 func explain(ctx context.Context, err error) error {

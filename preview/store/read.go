@@ -35,19 +35,6 @@ func without(rows, gone duck.Relation) duck.Relation {
 
 // added is every row that layers from..to-1 add.
 func (v *Version) added(from, to int) (duck.Relation, error) {
-	if from > 0 || to <= 1 {
-		return v.addedTogether(from, to)
-	}
-	// Read on its own, the base has plain row numbers for ids, by which a scan can skip row groups.
-	base, err := v.addedTogether(0, 1)
-	if err != nil {
-		return base, err
-	}
-	later, err := v.addedTogether(1, to)
-	return duck.Relation{Columns: v.Columns, SQL: "SELECT * FROM (" + base.SQL + " UNION ALL " + later.SQL + ")"}, err
-}
-
-func (v *Version) addedTogether(from, to int) (duck.Relation, error) {
 	var files []*dataFile
 	var starts []string
 	for i := from; i < to; i++ {

@@ -1,0 +1,49 @@
+package duck
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"strings"
+)
+
+const outOfMemory = "Out of Memory"
+
+// runner is the pool of connections, or one of them.
+type runner interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// attempt runs a statement. If memory runs out, it runs it again, and the rest of the job, frugally: on one thread,
+// one statement at a time, and spilling from the start. Nothing tells beforehand how long a table's values are.
+func (w *Work) attempt(ctx context.Context, run func(on runner, frugal bool) error) error {
+	pool, err := w.db.sql()
+	if err != nil {
+		return err
+	}
+	if !w.frugal.Load() {
+		w.running.RLock()
+		err := run(pool, false)
+		w.running.RUnlock()
+		if err == nil || !strings.HasPrefix(err.Error(), outOfMemory) || w.capThreads(1) != nil {
+			return err
+		}
+		w.frugal.Store(true)
+	}
+	w.running.Lock()
+	defer w.running.Unlock()
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer discard(conn)
+	// Left to itself, a sort no longer spills once any part of its input has ended, such as one arm of a UNION.
+	if _, err := conn.ExecContext(ctx, "SET debug_force_external = true"); err != nil {
+		return err
+	}
+	return run(conn, true)
+}
+
+// discard closes a connection for good, so that its settings reach no other job.
+func discard(conn *sql.Conn) { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
