@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"lookback/gui/task"
+	"lookback/gui/words"
 )
 
 const (
@@ -92,7 +93,7 @@ func (p *Pager[R]) read(page int64) bool {
 	}
 	fetch, size := p.fetch, p.size
 	p.reading = page
-	task.Latest(p.runner, &p.slot, "", func(ctx context.Context) ([]R, error) { return fetch(ctx, page*size, size) }, func(rows []R, err error) {
+	task.Latest(p.runner, &p.slot, words.T("Reading"), func(ctx context.Context) ([]R, error) { return fetch(ctx, page*size, size) }, func(rows []R, err error) {
 		if err != nil {
 			p.fetch = nil
 			p.OnError(err)
