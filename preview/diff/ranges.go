@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,7 +72,8 @@ func (d *Diff) planRanges(ctx context.Context, rows [2]int64) (*keyRanges, error
 		for _, i := range cuttable {
 			terms = append(terms, d.fields[i].on(side, "")+" AS k"+strconv.Itoa(i))
 		}
-		parts[side] = fmt.Sprintf("SELECT %s FROM (%s) WHERE hash(rid) %% %d = 0", strings.Join(terms, ", "), d.values[side].SQL, d.limits.stride)
+		parts[side] = fmt.Sprintf("SELECT %s FROM (%s) WHERE hash(rid) <= %d::UBIGINT",
+			strings.Join(terms, ", "), d.values[side].SQL, math.MaxUint64/uint64(d.limits.stride))
 	}
 	sample, err := d.work.Table(ctx, parts[before]+" UNION ALL "+parts[after])
 	if err != nil {
@@ -96,7 +98,9 @@ func (d *Diff) planRanges(ctx context.Context, rows [2]int64) (*keyRanges, error
 			return nil, err
 		}
 		if ranges != nil && ranges.passes <= maxPasses && (best == nil || ranges.passes < best.passes) {
-			best = ranges
+			if best = ranges; best.passes == 1 {
+				break
+			}
 		}
 	}
 	return best, nil
