@@ -21,9 +21,7 @@ func (d *Diff) match(ctx context.Context, input Input, noKey bool) error {
 			return d.pair(ctx)
 		}
 	case input.Sides == WholeTables && !noKey:
-		if paired, err := d.pairWholeTables(ctx, [2]int64{input.BeforeRows, input.AfterRows}); paired || err != nil {
-			return err
-		}
+		return d.matchWholeTables(ctx, [2]int64{input.BeforeRows, input.AfterRows})
 	}
 	return d.matchByDigests(ctx, noKey)
 }

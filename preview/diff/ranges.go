@@ -24,7 +24,7 @@ type rangeLimits struct {
 const (
 	sampleStride = 256
 	// maxPasses is how often the ranges may read the tables over between them. Beyond it, digests are quicker.
-	maxPasses = 4
+	maxPasses = 3
 )
 
 // keyRanges cuts both sides at the same values of one column of the key.

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -10,33 +11,44 @@ import (
 	"lookback/preview/duck"
 )
 
-// pairWholeTables joins two whole tables on the key, one range of it at a time, and so reads each only once.
-// It leaves the work to digests unless the key proves unique on both sides.
-func (d *Diff) pairWholeTables(ctx context.Context, rows [2]int64) (paired bool, err error) {
+// matchWholeTables tries a join before digests. With no key yet, it joins on the likeliest that fits the sample:
+// if that proves unique, the differing rows would have led to it too, and if none fits, they would have led to none.
+func (d *Diff) matchWholeTables(ctx context.Context, rows [2]int64) error {
 	if d.key == nil {
-		// The likeliest key that fits the sample is also the one that the differing rows would lead to, if it is unique.
-		if err := d.suggestKey(ctx, [2]duck.Relation{duck.Empty(d.values[before].Columns), duck.Empty(d.values[after].Columns)}); err != nil || d.key == nil {
-			return false, err
+		if err := d.suggestKey(ctx, [2]duck.Relation{duck.Empty(d.values[before].Columns), duck.Empty(d.values[after].Columns)}); err != nil {
+			return err
 		}
-		defer func() {
-			if !paired {
-				d.setKey(nil, KeyNone)
-			}
-		}()
 	}
+	if d.key == nil {
+		return d.matchByDigests(ctx, true)
+	}
+	paired, err := d.joinWholeTables(ctx, rows)
+	// Where few keys match, the pairs can outgrow memory, which says nothing of the steps that follow.
+	if err = cmp.Or(err, d.work.Relax(len(d.fields))); paired || err != nil {
+		return err
+	}
+	if d.KeySource == KeySuggested {
+		d.setKey(nil, KeyNone)
+	}
+	return d.matchByDigests(ctx, false)
+}
+
+// joinWholeTables joins one range of the key at a time, and so reads each table only once if it is in the key's order.
+// It pairs nothing unless the key proves unique on both sides.
+func (d *Diff) joinWholeTables(ctx context.Context, rows [2]int64) (paired bool, err error) {
 	ranges, err := d.planRanges(ctx, rows)
 	if err != nil || ranges == nil {
 		return false, err
 	}
 	join := wholeJoin{Diff: d, summed: d.summed()}
-	paired, err = join.run(ctx, ranges, rows)
-	if !paired {
-		d.work.Drop(join.table)
+	if paired, err = join.run(ctx, ranges, rows); paired {
+		return true, err
 	}
-	if !paired && (overflowed(err) || engines.Is(err, engines.NoSpace)) {
-		return false, nil // digests need no totals, and less memory
+	d.work.Drop(join.table)
+	if overflowed(err) || engines.Is(err, engines.NoSpace) {
+		err = nil // digests need no totals, and less memory
 	}
-	return paired, err
+	return false, err
 }
 
 // wholeJoin gathers what the joins of the ranges find.
@@ -53,6 +65,13 @@ func (j *wholeJoin) run(ctx context.Context, ranges *keyRanges, rows [2]int64) (
 		if err := j.joinRange(ctx, ranges.pick(j.values, n)); err != nil {
 			return false, err
 		}
+		if n > 0 {
+			continue
+		}
+		// A key that is only nearly unique mostly shows in the first pairs already, which saves the other ranges.
+		if repeats, err := j.firstKeysRepeat(ctx); repeats || err != nil {
+			return false, err
+		}
 	}
 	// A row that met two on the other side was counted twice.
 	joined, sums, err := j.readFigures(ctx)
@@ -65,6 +84,16 @@ func (j *wholeJoin) run(ctx context.Context, ranges *keyRanges, rows [2]int64) (
 		return false, err
 	}
 	return true, j.setPairs(ctx, all, sums)
+}
+
+func (j *wholeJoin) firstKeysRepeat(ctx context.Context) (bool, error) {
+	terms := make([]string, len(j.key))
+	for n := range terms {
+		terms[n] = "o" + strconv.Itoa(n)
+	}
+	// DISTINCT on a row of the values themselves crashes DuckDB if one is an array.
+	repeats, err := j.work.Int(ctx, "SELECT count(*) - count(DISTINCT "+duck.SortKey(terms)+") FROM (FROM "+j.table+" LIMIT 100000)")
+	return repeats > 0, err
 }
 
 // joinRange needs both the pairs that differ and figures over all pairs from one pass, so it gathers the former in

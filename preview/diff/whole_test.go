@@ -93,6 +93,25 @@ func TestKeysThatRepeatOutsideTheSampleLoseNoChange(t *testing.T) {
 	}
 }
 
+func TestEveryTypeCanBeTheKeyOfWholeTables(t *testing.T) {
+	work := ducktest.Work(t)
+	for _, keyType := range ducktest.Types() {
+		columns := []engines.Column{{Name: "k", Type: keyType}, {Name: "v", Type: "VARCHAR"}}
+		side := func(value string) duck.Relation {
+			rows := [][]engines.Cell{{engines.Text(ducktest.Values[keyType][0]), engines.Text(value)}, {engines.Null, engines.Text(value)}}
+			relation, _, err := work.Stage(t.Context(), engines.RowsOf(columns, rows))
+			require.NoError(t, err)
+			return relation
+		}
+		in := diff.Input{Sides: diff.WholeTables, Before: side("a"), After: side("b"), BeforeRows: 2, AfterRows: 2}
+		d, err := diff.Compare(t.Context(), work, in, diff.Options{Key: []string{"k"}})
+		require.NoError(t, err, keyType)
+		require.True(t, d.CancelledInJoin(), keyType)
+		require.EqualValues(t, 2, d.Changed, keyType)
+		require.Len(t, listed(t, d, diff.Filter{}), 2, keyType)
+	}
+}
+
 // Joined, these would be 40,000 million pairs.
 func TestAKeyWithOneValueIsNotJoined(t *testing.T) {
 	work := ducktest.Work(t)

@@ -105,4 +105,13 @@ func TestASortSpillsThoughOneArmOfItsInputEndsEarly(t *testing.T) {
 	count, err := work.WriteParquet(t.Context(), sorted, 2, work.File(".parquet"))
 	require.NoError(t, err)
 	require.EqualValues(t, 500_010, count)
+
+	spillsAtOnce := func() int64 {
+		setting, err := work.Int(t.Context(), "SELECT current_setting('debug_force_external')::BIGINT")
+		require.NoError(t, err)
+		return setting
+	}
+	require.EqualValues(t, 1, spillsAtOnce())
+	require.NoError(t, work.Relax(2))
+	require.Zero(t, spillsAtOnce())
 }

@@ -45,5 +45,17 @@ func (w *Work) attempt(ctx context.Context, run func(on runner, frugal bool) err
 	return run(conn, true)
 }
 
+// Relax ends frugal running, for a job whose costly step is over and whose tables are this wide.
+func (w *Work) Relax(columns int) error {
+	if !w.frugal.Swap(false) {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	earlier := w.threads
+	w.threads = w.db.threadsFor(columns)
+	return w.db.limitThreads(w.threads, earlier)
+}
+
 // discard closes a connection for good, so that its settings reach no other job.
 func discard(conn *sql.Conn) { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
