@@ -13,7 +13,7 @@ func (d *Diff) match(ctx context.Context, input Input, noKey bool) error {
 	d.values = [2]duck.Relation{input.Before, input.After}
 	switch {
 	case input.Sides == ChangeSets && d.key != nil:
-		repeats, err := d.keyRepeatsIn(ctx, d.values)
+		repeats, err := d.keyRepeatsAmongValues(ctx)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (d *Diff) matchByDigests(ctx context.Context, noKey bool) (err error) {
 		}
 	}
 	if d.key != nil {
-		if d.KeyRepeats, err = d.keyRepeatsIn(ctx, d.values); err != nil {
+		if d.KeyRepeats, err = d.keyRepeatsAmongValues(ctx); err != nil {
 			return err
 		}
 	}

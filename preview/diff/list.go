@@ -20,15 +20,15 @@ func List(ctx context.Context, work *duck.Work, earlier, later duck.Bag, options
 	switch {
 	case earlier.Count == 0 || later.Count == 0:
 		d.key = nil // there is nothing to cancel or pair
-		pairs = d.unpaired()
+		pairs = "(" + d.unpaired() + ")"
 	case d.key != nil && earlier.Count == 1 && later.Count == 1:
-		pairs = "SELECT * FROM " + differing(d.pairedByKey())
+		pairs = differing(d.pairedByKey())
 	default:
 		if err := d.match(ctx, Input{Before: earlier.Relation, After: later.Relation, Sides: ChangeSets}, true); err != nil {
 			return nil, nil, err
 		}
-		pairs = "SELECT * FROM " + d.pairs
+		pairs = d.pairs
 	}
-	rows, err := d.read(ctx, d.first("("+pairs+")", "true", limit))
+	rows, err := d.read(ctx, d.first(pairs, "true", limit))
 	return d.Columns, rows, err
 }

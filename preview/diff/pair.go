@@ -106,11 +106,10 @@ func (d *Diff) unpaired() string {
 		SELECT NULL, rid, NULL %s FROM (%s)`, terms[before], d.values[before].SQL, terms[after], d.values[after].SQL)
 }
 
-// keyRepeatsIn is whether two rows of the same side have one key.
-func (d *Diff) keyRepeatsIn(ctx context.Context, sides [2]duck.Relation) (bool, error) {
+func (d *Diff) keyRepeatsAmongValues(ctx context.Context) (bool, error) {
 	var repeats [2]string
 	for side := range repeats {
-		repeats[side] = fmt.Sprintf("SELECT 1 FROM (%s) GROUP BY %s HAVING count(*) > 1", sides[side].SQL, strings.Join(d.keyTerms(side, ""), ", "))
+		repeats[side] = fmt.Sprintf("SELECT 1 FROM (%s) GROUP BY %s HAVING count(*) > 1", d.values[side].SQL, strings.Join(d.keyTerms(side, ""), ", "))
 	}
 	found, err := d.work.Int(ctx, "SELECT count(*) FROM ("+repeats[before]+" UNION ALL "+repeats[after]+")")
 	return found > 0, err

@@ -158,12 +158,16 @@ func (d *Diff) Each(ctx context.Context, filter Filter, visit func(Row) error) e
 	return lines.Err()
 }
 
-func (d *Diff) order() string {
+func (d *Diff) orderColumns() []string {
 	terms := make([]string, d.orderTerms)
 	for i := range terms {
 		terms[i] = fmt.Sprintf("o%d", i)
 	}
-	return strings.Join(append(terms, "b_rid", "a_rid"), ", ")
+	return terms
+}
+
+func (d *Diff) order() string {
+	return strings.Join(append(d.orderColumns(), "b_rid", "a_rid"), ", ")
 }
 
 // inOrder returns a table of the pairs that meet a condition, made once, whose rowid is their place.

@@ -87,12 +87,8 @@ func (j *wholeJoin) run(ctx context.Context, ranges *keyRanges, rows [2]int64) (
 }
 
 func (j *wholeJoin) firstKeysRepeat(ctx context.Context) (bool, error) {
-	terms := make([]string, len(j.key))
-	for n := range terms {
-		terms[n] = "o" + strconv.Itoa(n)
-	}
 	// DISTINCT on a row of the values themselves crashes DuckDB if one is an array.
-	repeats, err := j.work.Int(ctx, "SELECT count(*) - count(DISTINCT "+duck.SortKey(terms)+") FROM (FROM "+j.table+" LIMIT 100000)")
+	repeats, err := j.work.Int(ctx, "SELECT count(*) - count(DISTINCT "+duck.SortKey(j.orderColumns())+") FROM (FROM "+j.table+" LIMIT 100000)")
 	return repeats > 0, err
 }
 
