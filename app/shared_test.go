@@ -83,7 +83,9 @@ func TestASharedLockBindsAColleagueWhoConnectedBefore(t *testing.T) {
 		mustRevert(t, l.Workspace, lakeSales, s[1])
 		require.Equal(t, []string{"sales"}, l.serverTables(), "nothing is created until it is asked for")
 
+		cy := l.teammate()
 		l.share()
+		require.Eventually(t, func() bool { return len(cy.logged()) == 2 }, time.Minute, time.Second, "the log alone finds the sharing")
 		require.Equal(t, []string{"sales"}, tableNames(t, l.Workspace, "lake"))
 		_, err = l.Browse.Snapshots(ctx, apptest.Ref("lake/"+engines.SharedTable), 0)
 		apptest.RequireCode(t, errs.ReservedName, err)

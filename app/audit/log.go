@@ -21,7 +21,7 @@ type Log struct {
 	Now     func() time.Time
 	// Settle learns the outcomes of interrupted operations, so that a listing is up to date.
 	Settle func(context.Context) error
-	// CatchUp reads colleagues' entries, in the projects that are named, or else in all that are shared.
+	// CatchUp reads colleagues' entries, in the projects that are named, or else in all.
 	CatchUp func(ctx context.Context, projects ...string)
 	Team    Team
 }
@@ -118,6 +118,7 @@ type Verification struct {
 func (l *Log) Verify(ctx context.Context, earlierHead string) (Verification, error) {
 	sawHead := earlierHead == ""
 	visit := func(hash string) { sawHead = sawHead || hash == earlierHead }
+	l.CatchUp(ctx)
 	shared, sharedProblem := l.Team.Verify(ctx, visit)
 	var head catalog.ChainHead
 	err := l.Catalog.View(ctx, func(tx *catalog.Tx) (problem error) {

@@ -169,11 +169,16 @@ func (line *TableOnServer) plan(ctx context.Context, t *history.Table, request O
 		line.Skip(say.Text("a hold keeps its retention raised; apply this again once that is released"))
 	case t.Info.RetentionSetting == t.Source.Engine.(engines.RetentionSetter).RetentionSetting(to):
 		line.Skip(say.Text("the server has that setting already"))
-	default:
-		// A server that does not say may keep snapshots for any time.
-		line.Shortens = to < from || from == 0 && t.Info.Current != nil
+	case to < from || from == 0:
+		return line.countExposed(ctx, t, from, to)
 	}
-	if !line.Shortens || t.NeverWritten() {
+	return nil
+}
+
+// countExposed is for a setting that is shorter, or that takes the place of one which the server does not tell.
+func (line *TableOnServer) countExposed(ctx context.Context, t *history.Table, from, to time.Duration) error {
+	line.Shortens = to < from
+	if t.NeverWritten() {
 		return nil
 	}
 	listed, err := t.List(ctx, 0)
@@ -183,9 +188,7 @@ func (line *TableOnServer) plan(ctx context.Context, t *history.Table, request O
 			line.Exposed++
 		}
 	}
-	if from == 0 {
-		line.Shortens = line.Exposed > 0
-	}
+	line.Shortens = line.Shortens || line.Exposed > 0
 	return err
 }
 
@@ -197,8 +200,10 @@ func (s *Service) setOnServer(ctx context.Context, table naming.TableRef, reques
 			op.NoOp = true
 			return err
 		}
-		if line.Shortens {
+		if line.Shortens || line.FromHours == nil {
 			op.AdmitAs = audit.ActionRetention
+		}
+		if line.Shortens {
 			if err := s.checkShortening(t.Source.Project, request); err != nil {
 				return err
 			}

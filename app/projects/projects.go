@@ -81,7 +81,7 @@ func (s *Service) List(ctx context.Context) (ProjectList, error) {
 	return ProjectList{Projects: lists.Map(records, describe)}, err
 }
 
-// ListFresh is List after reading the shared state of the projects that are known to have one.
+// ListFresh is List after reading what colleagues have done.
 func (s *Service) ListFresh(ctx context.Context) (ProjectList, error) {
 	s.Workspace.CatchUp(ctx)
 	return s.List(ctx)

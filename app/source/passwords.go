@@ -72,6 +72,17 @@ func (p *Passwords) Find(project catalog.Project) (string, error) {
 	return password, err
 }
 
+// MayAsk is whether Find may have to ask a person.
+func (p *Passwords) MayAsk(project catalog.Project) bool {
+	_, isTyped := p.typed.Load(editionOf(project))
+	_, isSet := os.LookupEnv(PasswordVariable(project.Name))
+	if isTyped || isSet || project.Password == "" || p.Ask == nil {
+		return false
+	}
+	_, isSaved := p.inKeyring(project)
+	return !isSaved
+}
+
 func (p *Passwords) inKeyring(project catalog.Project) (password string, found bool) {
 	if project.Password != catalog.PasswordInKeyring || p.Keyring == nil {
 		return "", false

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -132,17 +131,6 @@ func (w *Workspace) OpenProject(ctx context.Context, name string) (*source.Sourc
 		err = w.Settle(ctx, from)
 	}
 	return from, err
-}
-
-// CatchUp reads what colleagues have done in the projects that are named, or with no name in those known to be shared.
-// A server that cannot be read leaves its project as it was last seen.
-func (w *Workspace) CatchUp(ctx context.Context, names ...string) {
-	projects, _ := catalog.Read(ctx, w.Catalog, (*catalog.Tx).Projects)
-	for _, project := range projects {
-		if len(names) == 0 && project.Shared || project.Connection != nil && slices.Contains(names, project.Name) {
-			_, _ = w.OpenProject(ctx, project.Name)
-		}
-	}
 }
 
 // ParseTable reads name or project/name. A name with a slash in it may stand alone if project local has such a table.

@@ -74,7 +74,7 @@ func describeLock(project projects.Project) string {
 	if project.Lock == nil {
 		return ""
 	}
-	return words.T("The project is %s.", words.Sentence(project.Lock.Description))
+	return words.Sentence(project.Lock.Description) + "."
 }
 
 // save unlocks first and locks last, so that the lock is never in the way of the retention.

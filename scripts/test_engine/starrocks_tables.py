@@ -179,7 +179,8 @@ class Tables:
             raise SqlError("refresh external table failed: refresh fe second failed: Connection refused;", 5074)
 
     def _alter(self, table: Table, clause: str) -> None:
-        if self.engine.cached.pop(table.location(), None) and re.search(r"\b(TAG|BRANCH|fast_forward)\b", clause, re.IGNORECASE):
+        moves_a_ref = re.search(r"\b(TAG|BRANCH|fast_forward)\b", clause, re.IGNORECASE)
+        if self.engine.cached.pop(table.location(), None) and moves_a_ref:
             raise SqlError("Table metadata refresh is required")
         # The server passes on only the cause of Iceberg's "commit state unknown", without its name.
         if self.engine.troubles.strikes(self.user, "unsure rollback"):
