@@ -3,6 +3,7 @@ package browse
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"lookback/app/history"
 	"lookback/app/naming"
@@ -21,7 +22,19 @@ type ViewRequest struct {
 	// Snapshot is empty for the live data.
 	Snapshot string
 	Filters  []engines.Filter
-	Sort     []engines.Sort
+	// Search, if set, keeps the rows that have this text in any column.
+	Search string
+	Sort   []engines.Sort
+	// InKeyOrder sorts by the table's key if there is no Sort, so that a row which changed stays in its place.
+	InKeyOrder bool
+}
+
+func (r ViewRequest) query() engines.Query {
+	query := engines.Query{Filters: r.Filters, Sort: r.Sort}
+	if r.Search != "" {
+		query.Filters = append(slices.Clip(r.Filters), engines.Search(r.Search))
+	}
+	return query
 }
 
 // ViewInfo describes the rows of a View.
@@ -42,6 +55,9 @@ type ViewInfo struct {
 // View is a read-only window on one snapshot. It is safe for concurrent use, and must be closed.
 type View struct {
 	ViewInfo
+	// Key is the one that the rows are in the order of, if they are.
+	Key []string
+
 	table *history.Table
 	query engines.Query
 	// The rows come from version, or else from the engine at ref.
@@ -55,12 +71,15 @@ func (s *Service) OpenView(ctx context.Context, request ViewRequest) (*View, err
 		v := &View{
 			ViewInfo: ViewInfo{Table: t.Ref().String(), Freshness: t.Freshness(), Current: true, Notes: []say.Sentence{}},
 			table:    t,
-			query:    engines.Query{Filters: request.Filters, Sort: request.Sort},
+			query:    request.query(),
 			ref:      t.At(""),
 		}
 		if err := v.open(ctx, request.Snapshot); err != nil {
 			v.Close()
 			return nil, err
+		}
+		if request.InKeyOrder && len(request.Sort) == 0 {
+			v.sortByKey(ctx)
 		}
 		return v, nil
 	})

@@ -82,3 +82,8 @@ func (r *Reader) fetchFirst(ctx context.Context, s history.Snapshot, limit int64
 	}
 	return r.Fetch(ctx, s, engines.Query{Limit: limit, Sample: limit > 0}, lists.InPage(s.Rows, 0, limit))
 }
+
+// CheckTransfer asks before many rows are fetched from a server.
+func CheckTransfer(ctx context.Context, rows int64) error {
+	return checkTransfer(ctx, LargeTransferError{Rows: rows})
+}

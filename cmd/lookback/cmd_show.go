@@ -22,15 +22,17 @@ const shownRows = 50
 
 // viewOptions choose the rows that show and export write.
 type viewOptions struct {
-	at    string
-	where filtersFlag
-	sort  []string
-	raw   bool
+	at     string
+	search string
+	where  filtersFlag
+	sort   []string
+	raw    bool
 }
 
 func (o *viewOptions) addTo(command *cobra.Command) {
 	addFilled(command, &o.at, "at", "the `SNAP` to read (default the live data)")
 	o.where.addTo(command, "keep the rows that match")
+	addFilled(command, &o.search, "search", "keep the rows that have `TEXT` in any column")
 	command.Flags().StringArrayVar(&o.sort, "sort", nil, "order by `COLUMN[:desc]`; repeat it for ties")
 	addRaw(command, &o.raw)
 }
@@ -40,7 +42,7 @@ func addRaw(command *cobra.Command, raw *bool) {
 }
 
 func (o *viewOptions) request(table naming.TableRef) browse.ViewRequest {
-	request := browse.ViewRequest{Table: table, Snapshot: o.at, Filters: o.where}
+	request := browse.ViewRequest{Table: table, Snapshot: o.at, Filters: o.where, Search: o.search}
 	for _, sort := range o.sort {
 		request.Sort = append(request.Sort, engines.ParseSort(sort))
 	}

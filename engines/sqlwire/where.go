@@ -20,11 +20,13 @@ func (s Source) Matching(filters []engines.Filter, keys *engines.KeySet) (Source
 		tests = append(tests, s.Only)
 	}
 	for _, filter := range filters {
-		position, bound, err := filter.Bind(s.Columns())
+		test, err := filter.Condition(s.Columns(), func(position int, bound engines.Filter) string {
+			return s.Fields[position].test(bound.Op, bound.Value)
+		})
 		if err != nil {
 			return s, err
 		}
-		tests = append(tests, s.Fields[position].test(bound.Op, bound.Value))
+		tests = append(tests, test)
 	}
 	if keys != nil {
 		test, err := s.keyTest(keys)

@@ -11,11 +11,13 @@ import (
 func Condition(columns []engines.Column, filters []engines.Filter) (string, error) {
 	conditions := []string{"true"}
 	for _, filter := range filters {
-		position, bound, err := filter.Bind(columns)
+		test, err := filter.Condition(columns, func(position int, bound engines.Filter) string {
+			return condition(columns[position], Col(position), bound)
+		})
 		if err != nil {
 			return "", err
 		}
-		conditions = append(conditions, condition(columns[position], Col(position), bound))
+		conditions = append(conditions, test)
 	}
 	return strings.Join(conditions, " AND "), nil
 }
