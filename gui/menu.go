@@ -22,9 +22,9 @@ func (w *Window) UpdateMenu() {
 	}
 	title, actions := w.page.Menu()
 	items := parts.Items(actions...)
-	state := fmt.Sprintf("%p %v", w.page, w.settings)
+	state := fmt.Sprintf("%p %v %v", w.page, w.settings.Language, w.settings.Theme)
 	for _, item := range items {
-		state += fmt.Sprint(item.Label, item.Disabled)
+		state += fmt.Sprint(item.Label, item.Disabled, item.Checked)
 	}
 	if state == w.menuState {
 		return

@@ -10,11 +10,15 @@ import (
 	"fyne.io/fyne/v2/lang"
 
 	"lookback/app/naming"
+	"lookback/gui/desk"
 	"lookback/gui/look"
 	"lookback/gui/words"
 )
 
 const settingsFile = "desktop.json"
+
+// leastSize leaves room for the menu bar in a window of 800 by 560.
+var leastSize = fyne.NewSize(760, 500)
 
 // settings are what the window remembers, in its workspace. An empty language or theme follows the system.
 type settings struct {
@@ -24,6 +28,8 @@ type settings struct {
 	Height   float32        `json:"height,omitempty"`
 	// Last is the table that was open, or just the project.
 	Last naming.TableRef `json:"last"`
+	// Layouts has the columns that were hidden or frozen, by table.
+	Layouts map[string]desk.Layout `json:"layouts,omitempty"`
 }
 
 // loadSettings gives the defaults where the file is missing or damaged, since nothing in it is precious.

@@ -52,11 +52,12 @@ func TestSortFilterGoToRowAndCopy(t *testing.T) {
 	s.settle()
 	assert.Equal(t, "4321\t18671041\n4322\t18679684\n", fyne.CurrentApp().Clipboard().Content())
 
-	s.menu("Sort by this column")
-	s.menu("Sort by this column")
+	s.onCell(grid.Position{Column: 2}, "Sort by this column")
+	s.onCell(grid.Position{Column: 2}, "Sort by this column")
 	assert.Equal(t, "1|5000|25000000", s.rows()[0])
 
-	s.ctrl(fyne.KeyF)
+	s.data().Select(grid.Position{Column: 2})
+	s.press("Filter")
 	s.enter("many")
 	s.sees("holds numbers", "many")
 	s.enter("49")

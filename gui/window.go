@@ -60,6 +60,10 @@ func New(ctx context.Context, window fyne.Window, workspace *app.App, options Op
 	w := &Window{window: window, options: options, settings: loadSettings(workspace.Workspace.Home)}
 	runner := task.NewRunner(audit.WithCaller(ctx, audit.Caller{Via: "gui"}), options.Post)
 	w.desk = &desk.Desk{App: workspace, Canvas: window.Canvas(), Tasks: runner, Shell: w}
+	if w.settings.Layouts == nil {
+		w.settings.Layouts = map[string]desk.Layout{}
+	}
+	w.desk.Layouts = w.settings.Layouts
 	window.SetPadded(false)
 	window.SetCloseIntercept(w.askToClose)
 	window.SetOnDropped(func(_ fyne.Position, dropped []fyne.URI) {
@@ -86,9 +90,9 @@ func (w *Window) build() {
 		w.tree.reading.Drop()
 	}
 	w.tree, w.status, w.outcome, w.pageArea = newTree(w), newStatusBar(w.desk), parts.NewBanner(), container.NewStack()
-	split := container.NewHSplit(w.tree.content, parts.Fill(w.pageArea, w.outcome.Container, w.pageArea))
+	split := container.NewHSplit(w.tree.content, parts.Undemanding(fyne.NewSquareSize(400), parts.Fill(w.pageArea, w.outcome.Container, w.pageArea)))
 	split.Offset = 0.18
-	w.window.SetContent(parts.Fill(split, split, w.status.content))
+	w.window.SetContent(parts.Undemanding(leastSize, parts.Fill(split, split, w.status.content)))
 	switch last := w.settings.Last; {
 	case last.Name != "":
 		w.OpenTable(last)

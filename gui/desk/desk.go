@@ -30,8 +30,17 @@ type Desk struct {
 	Shell
 	// Folder is where a file was last picked.
 	Folder string
+	// Layouts are remembered from one run to the next, by table.
+	Layouts map[string]Layout
 
 	copying task.Slot
+}
+
+// Layout is how a person has arranged a table's columns.
+type Layout struct {
+	Hidden []string `json:"hidden,omitempty"`
+	// Frozen columns come first, and stay put when the rest scroll.
+	Frozen []string `json:"frozen,omitempty"`
 }
 
 // Shell is the window around the screens.

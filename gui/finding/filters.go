@@ -17,6 +17,8 @@ import (
 type Filters struct {
 	// Content is what goes on the screen.
 	Content fyne.CanvasObject
+	// Editor is the part of it in which a filter is made.
+	Editor fyne.CanvasObject
 	// Value is where a filter's value is typed.
 	Value *parts.Entry
 	List  []engines.Filter
@@ -29,8 +31,8 @@ type Filters struct {
 	problem *parts.Text
 }
 
-// NewFilters makes an editor with no columns yet. Its first line starts with lead.
-func NewFilters(changed func(), lead ...fyne.CanvasObject) *Filters {
+// NewFilters makes an editor with no columns yet.
+func NewFilters(changed func()) *Filters {
 	f := &Filters{changed: changed, Value: parts.NewEntry(words.T("Value"), ""), column: parts.NewChoice[string](), chips: parts.Flow(), problem: parts.NewText(look.Bad, "")}
 	var ops []parts.Option[engines.Op]
 	for _, op := range engines.Ops {
@@ -43,7 +45,8 @@ func NewFilters(changed func(), lead ...fyne.CanvasObject) *Filters {
 	add := parts.NewButton(words.T("Add filter"), look.FilterIcon, f.addTyped)
 	f.chips.Hide()
 	f.column.MaxWidth = 160
-	f.Content = parts.Column(parts.Flow(append(lead, f.column, f.op, parts.Sized(170, 0, f.Value), add)...), f.problem, f.chips)
+	f.Editor = parts.Flow(f.column, f.op, parts.Sized(140, 0, f.Value), add)
+	f.Content = parts.Column(f.Editor, f.problem, f.chips)
 	return f
 }
 
@@ -65,6 +68,9 @@ func (f *Filters) addTyped() {
 	if filter.Op.TakesValue() {
 		filter.Value = f.Value.Text
 	}
+	if f.isOnNumbers(filter) {
+		filter.Value = words.Typed(filter.Value)
+	}
 	if _, _, err := filter.Bind(f.columns); err != nil {
 		f.problem.SetText(words.Error(err))
 		return
@@ -80,14 +86,22 @@ func (f *Filters) set(list []engines.Filter) {
 	f.List = list
 	chips := make([]fyne.CanvasObject, len(list))
 	for i, filter := range list {
-		chips[i] = parts.NewButton(describe(filter), theme.CancelIcon(), func() { f.set(slices.Concat(list[:i], list[i+1:])) })
+		chips[i] = parts.NewButton(f.describe(filter), theme.CancelIcon(), func() { f.set(slices.Concat(list[:i], list[i+1:])) })
 	}
 	parts.SetVisible(f.chips, len(list) > 0)
 	parts.Replace(f.chips, chips...)
 	f.changed()
 }
 
-func describe(filter engines.Filter) string {
+func (f *Filters) isOnNumbers(filter engines.Filter) bool {
+	position, err := engines.FindColumn(f.columns, filter.Column)
+	return err == nil && f.columns[position].Numeric()
+}
+
+func (f *Filters) describe(filter engines.Filter) string {
+	if f.isOnNumbers(filter) {
+		filter.Value = words.Stored(filter.Value)
+	}
 	if filter.Value == "" && filter.Op.TakesValue() {
 		filter.Value = words.T("(empty)")
 	}

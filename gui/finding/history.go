@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lookback/app/browse"
+	"lookback/app/lists"
 	"lookback/app/naming"
 	"lookback/engines"
 	"lookback/gui/desk"
@@ -51,7 +52,7 @@ func (s Search) ask(dialog *parts.Dialog, slot *task.Slot, run func([]engines.Fi
 func RowHistory(d *desk.Desk, s Search) {
 	var trace browse.Trace
 	var names []string
-	events := grid.New(grid.OneRow, func(at grid.Position) grid.Cell { return eventCell(trace.Events[at.Row], at.Column, names) })
+	events := grid.New(grid.OneRow, func(at grid.Position) grid.Cell { return eventCell(trace.Events[at.Row], at.Column, names, s.Columns) })
 	events.Frozen, events.Empty = 2, words.T("No changes to show. Add or remove a filter to choose the rows.")
 	reach, slot := parts.Hint(""), new(task.Slot)
 	dialog := d.Dialog(words.T("Row history in %s", s.Table.Name), parts.Wide,
@@ -92,7 +93,7 @@ func RowHistory(d *desk.Desk, s Search) {
 	})
 }
 
-func eventCell(event browse.TraceEvent, column int, names []string) grid.Cell {
+func eventCell(event browse.TraceEvent, column int, names []string, known []engines.Column) grid.Cell {
 	switch column {
 	case 0:
 		return grid.Cell{Text: words.Time(event.Time)}
@@ -107,9 +108,10 @@ func eventCell(event browse.TraceEvent, column int, names []string) grid.Cell {
 	if !has {
 		return grid.Cell{}
 	}
-	cell := grid.Value(value)
+	typed, _ := lists.Find(known, func(c engines.Column) bool { return c.Name == name })
+	cell := grid.ValueOf(typed, value)
 	if slices.Contains(event.ChangedColumns, name) {
-		cell = grid.Cell{Text: words.T("%s (was %s)", cell.Text, grid.Value(event.Before[name]).Text), Bold: true, Fill: look.Warn}
+		cell = grid.Cell{Text: words.T("%s (was %s)", cell.Text, grid.ValueOf(typed, event.Before[name]).Text), Bold: true, Fill: look.Warn}
 	}
 	return cell
 }

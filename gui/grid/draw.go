@@ -96,7 +96,7 @@ func (r *renderer) drawRow(row int64, spans []span) {
 	}
 	for _, s := range spans {
 		at := Position{row, s.column}
-		cell := r.CellAt(at)
+		cell := r.Shown(at)
 		if cell.Fill != look.Plain {
 			r.box(cell.Fill.Fill(), s.x, y, s.width, RowHeight)
 		}

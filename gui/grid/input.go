@@ -138,9 +138,7 @@ func (g *Grid) MouseDown(event *desktop.MouseEvent) {
 			column.Width, column.Stretch, column.dragged = max(minColumn, to.X-edge.x), false, true
 		}
 	case place.Y < g.headerHeight():
-		if column := g.columnAt(place.X); column >= 0 && g.OnHeader != nil && event.Button == desktop.MouseButtonPrimary {
-			g.OnHeader(column)
-		}
+		g.pressHeader(g.columnAt(place.X), event.Button)
 	case place.X >= g.bodyWidth():
 		g.drag = func(to fyne.Position) { g.top = g.rowTrack().offsetAt(to.Y) }
 		g.Dragged(&fyne.DragEvent{PointEvent: event.PointEvent})
@@ -149,6 +147,16 @@ func (g *Grid) MouseDown(event *desktop.MouseEvent) {
 		g.Dragged(&fyne.DragEvent{PointEvent: event.PointEvent})
 	default:
 		g.press(event)
+	}
+}
+
+func (g *Grid) pressHeader(column int, button desktop.MouseButton) {
+	switch {
+	case column < 0:
+	case button != desktop.MouseButtonPrimary && g.Selecting == Cells:
+		g.Select(Position{g.top, column}) // so that the menu is about this column
+	case button == desktop.MouseButtonPrimary && g.OnHeader != nil:
+		g.OnHeader(column)
 	}
 }
 

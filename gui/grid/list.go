@@ -1,6 +1,10 @@
 package grid
 
-import "lookback/gui/look"
+import (
+	"fyne.io/fyne/v2/theme"
+
+	"lookback/gui/look"
+)
 
 // Field is a column of a List, with the way to show an item in it.
 type Field[T any] struct {
@@ -69,3 +73,11 @@ func (l *List[T]) OnOpen(open func(item T)) {
 
 // Toned is a cell whose tone is also shown by its sign.
 func Toned(tone look.Tone, text string) Cell { return Cell{Text: text, Tone: tone, Icon: tone.Icon()} }
+
+// Tick is a cell with a check box.
+func Tick(on bool) Cell {
+	if on {
+		return Cell{Icon: theme.CheckButtonCheckedIcon(), Tone: look.Accent}
+	}
+	return Cell{Icon: theme.CheckButtonIcon(), Tone: look.Muted}
+}

@@ -31,6 +31,25 @@ func Value(value engines.Cell) Cell {
 	return Cell{Text: dots(value.Text[:len(value.Text)-len(rest)]) + core + dots(rest[len(core):])}
 }
 
+// ValueOf is Value with a number's decimal mark in the window's language. A grid sees to that in its own columns that
+// are aligned right.
+func ValueOf(column engines.Column, value engines.Cell) Cell {
+	cell := Value(value)
+	if column.Numeric() {
+		cell.Text = words.Stored(cell.Text)
+	}
+	return cell
+}
+
+// Shown is a cell as it is drawn.
+func (g *Grid) Shown(at Position) Cell {
+	cell := g.CellAt(at)
+	if g.columns[at.Column].Right {
+		cell.Text = words.Stored(cell.Text)
+	}
+	return cell
+}
+
 // ValueColumn is the header of a table's column.
 func ValueColumn(column engines.Column) Column {
 	return Column{Title: column.Name, Subtitle: column.TypeName(), Right: column.Numeric()}

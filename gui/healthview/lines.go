@@ -81,12 +81,7 @@ func (v *View) makeList() {
 	}
 }
 
-func (v *View) tickCell(t health.Table) grid.Cell {
-	if v.ticked[t.Name] {
-		return grid.Cell{Icon: theme.CheckButtonCheckedIcon(), Tone: look.Accent}
-	}
-	return grid.Cell{Icon: theme.CheckButtonIcon(), Tone: look.Muted}
-}
+func (v *View) tickCell(t health.Table) grid.Cell { return grid.Tick(v.ticked[t.Name]) }
 
 func toneOf(finding health.Finding) look.Tone {
 	if finding.Severity == findings.Severe {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"fyne.io/fyne/v2/container"
 
@@ -23,10 +22,7 @@ import (
 	"lookback/gui/words"
 )
 
-const (
-	previewRows = 100
-	typingPause = 500 * time.Millisecond
-)
+const previewRows = 100
 
 // Open does what dropped files call for: it opens a bundle, previews one file, or compares two.
 func Open(d *desk.Desk, into naming.TableRef, paths ...string) {
@@ -150,16 +146,7 @@ func (l *loading) request() files.LoadRequest {
 }
 
 // readSoon waits for a pause in typing, since another table may have the file read in another way.
-func (l *loading) readSoon() {
-	pause := func(ctx context.Context) (any, error) {
-		select {
-		case <-ctx.Done():
-		case <-time.After(typingPause):
-		}
-		return nil, nil
-	}
-	task.Latest(l.Tasks, &l.slot, "", pause, func(any, error) { l.read() })
-}
+func (l *loading) readSoon() { task.AfterTyping(l.Tasks, &l.slot, l.read) }
 
 func (l *loading) read() {
 	request := l.request()

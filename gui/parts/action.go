@@ -3,6 +3,7 @@ package parts
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
 )
 
 // Action is something that a person can do, from a button, a menu or the keyboard.
@@ -15,6 +16,8 @@ type Action struct {
 	Do    func()
 	// When says whether the action can be done now. Nil means always.
 	When func() bool
+	// On, if set, says whether what the action turns on and off is on. Its menu item and buttons show that.
+	On func() bool
 
 	buttons []*Button
 }
@@ -42,6 +45,13 @@ func Update(actions ...*Action) {
 			if button.Text != action.Label {
 				button.SetText(action.Label)
 			}
+			if action.On != nil {
+				button.Importance = widget.MediumImportance
+				if action.On() {
+					button.Importance = widget.HighImportance
+				}
+				button.Refresh()
+			}
 			SetEnabled(action.possible(), button)
 		}
 	}
@@ -55,7 +65,7 @@ func Items(actions ...*Action) []*fyne.MenuItem {
 			items[i] = fyne.NewMenuItemSeparator()
 			continue
 		}
-		items[i] = &fyne.MenuItem{Label: action.Label, Action: action.Run, Disabled: !action.possible()}
+		items[i] = &fyne.MenuItem{Label: action.Label, Action: action.Run, Disabled: !action.possible(), Checked: action.On != nil && action.On()}
 		if action.Key != "" {
 			shortcut := &desktop.CustomShortcut{KeyName: action.Key, Modifier: fyne.KeyModifierShortcutDefault}
 			if action.Shift {

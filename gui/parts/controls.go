@@ -17,6 +17,18 @@ func handOn(from fyne.CanvasObject, event *fyne.KeyEvent) bool {
 	return true
 }
 
+// submits has Enter press the main button of the control's dialog. One that destroys something takes more than that.
+func submits(from fyne.CanvasObject, event *fyne.KeyEvent) bool {
+	c := canvasOf(from)
+	if c == nil || event.Name != fyne.KeyReturn && event.Name != fyne.KeyEnter {
+		return false
+	}
+	if d, inDialog := c.Overlays().Top().(*Dialog); inDialog && d.Confirm != nil && d.Confirm.Importance != widget.DangerImportance {
+		d.Confirm.Tapped(nil)
+	}
+	return true
+}
+
 func canvasOf(object fyne.CanvasObject) fyne.Canvas {
 	return fyne.CurrentApp().Driver().CanvasForObject(object)
 }
@@ -123,7 +135,7 @@ func NewCheck(label string, on bool, changed func(bool)) *Check {
 }
 
 // TypedKey is for Fyne.
-func (c *Check) TypedKey(event *fyne.KeyEvent) { handOn(c, event) }
+func (c *Check) TypedKey(event *fyne.KeyEvent) { _ = handOn(c, event) || submits(c, event) }
 
 // Option is one thing that a Choice offers.
 type Option[T comparable] struct {
@@ -207,7 +219,7 @@ func (c *Choice[T]) MinSize() fyne.Size {
 
 // TypedKey is for Fyne.
 func (c *Choice[T]) TypedKey(event *fyne.KeyEvent) {
-	if !handOn(c, event) {
+	if !handOn(c, event) && !submits(c, event) {
 		c.Select.TypedKey(event)
 	}
 }

@@ -117,11 +117,6 @@ func Row(objects ...fyne.CanvasObject) *fyne.Container {
 	return container.New(layout.NewCustomPaddedHBoxLayout(gap), objects...)
 }
 
-// Spread gives main the width that the objects on its right leave.
-func Spread(main fyne.CanvasObject, right ...fyne.CanvasObject) *fyne.Container {
-	return container.NewBorder(nil, nil, nil, container.NewCenter(Row(right...)), main)
-}
-
 // Pad leaves a margin around an object.
 func Pad(vertical, horizontal float32, object fyne.CanvasObject) *fyne.Container {
 	return container.New(layout.NewCustomPaddedLayout(vertical, vertical, horizontal, horizontal), object)

@@ -3,19 +3,15 @@ package table
 import (
 	"context"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 
 	"lookback/app/browse"
-	"lookback/app/change"
 	"lookback/app/files"
 	"lookback/engines"
-	"lookback/gui/actions"
 	"lookback/gui/desk"
 	"lookback/gui/finding"
 	"lookback/gui/grid"
@@ -40,55 +36,69 @@ type explorer struct {
 	pager        *grid.Pager[[]engines.Cell]
 	asOf         *parts.Choice[string]
 	filters      *finding.Filters
-	goTo         *parts.Entry
+	search, goTo *parts.Entry
 	place        *parts.Text
+	aside        *aside
+	// shown has the position in the view of each of the grid's columns, after that of the rows' numbers.
+	shown        []int
 	past, banner parts.Banner
 
-	opening, choosing task.Slot
+	opening, choosing, typing, adding task.Slot
 
-	export, history, bisect, restore, revert *parts.Action
-	others                                   []*parts.Action
+	explorerActions
 }
 
 func newExplorer(p *Page) *explorer {
-	e := &explorer{page: p, request: browse.ViewRequest{Table: p.ref}, asOf: parts.NewChoice[string](), goTo: parts.NewEntry(words.T("Go to row"), ""),
-		place: parts.Hint("").Clipped(), past: parts.NewBanner(), banner: parts.NewBanner()}
+	e := &explorer{
+		page:    p,
+		request: browse.ViewRequest{Table: p.ref, InKeyOrder: true},
+		asOf:    parts.NewChoice[string](),
+		search:  parts.NewEntry(words.T("Search all columns"), ""),
+		goTo:    parts.NewEntry(words.T("Go to row"), ""),
+		place:   parts.Hint("").Clipped(),
+		past:    parts.NewBanner(),
+		banner:  parts.NewBanner(),
+	}
 	e.grid = grid.New(grid.Cells, e.cell)
-	e.grid.Frozen, e.grid.OnHeader, e.grid.OnSelect = 1, e.sortBy, e.showPlace
-	e.grid.OnActivate, e.grid.OnCopy = func(grid.Position) { e.showValue() }, e.copySelection
+	e.grid.OnHeader, e.grid.OnSelect = e.sortBy, e.showPlace
+	e.grid.OnActivate, e.grid.OnCopy = func(grid.Position) { e.showValue() }, func() { e.copySelection(false) }
 	e.grid.Menu = e.cellMenu
 	e.pager = grid.NewPager[[]engines.Cell](p.Tasks, e.grid, func(err error) { desk.Problem(e.banner, err, e.open) })
+	e.aside = newAside(e)
+	e.pager.OnPage = e.aside.follow
 	e.filters = finding.NewFilters(func() {
 		e.request.Filters = e.filters.List
+		e.showFilters(e.filters.Editor.Visible())
 		e.open()
-	}, parts.Caption(words.T("As of")), e.asOf, parts.Caption(words.T("Where")))
-	e.asOf.OnPick, e.asOf.MaxWidth, e.goTo.OnSubmitted = e.show, 250, e.jump
+	})
+	e.search.OnChanged = func(string) { task.AfterTyping(p.Tasks, &e.typing, e.find) }
+	e.search.OnSubmitted, e.search.OnDown = func(string) { e.find() }, e.Focus
+	e.asOf.OnPick, e.asOf.MaxWidth, e.goTo.OnSubmitted = e.show, 230, e.jump
 	e.makeActions()
-	foot := parts.Spread(container.NewBorder(nil, nil, parts.Sized(120, 0, e.goTo), nil, e.place), e.history.Button(), e.bisect.Button(), e.export.Button())
-	e.content = parts.Fill(e.grid, parts.Bar(e.filters.Content), e.past.Container, e.banner.Container, e.grid, parts.NewPanel(look.Surface, parts.Bar(foot)))
+
+	tools := parts.Flow(parts.Captioned(words.T("As of"), e.asOf), parts.Sized(190, 0, e.search),
+		e.filter.Button(), e.columns.Button(), e.values.Button(), e.record.Button())
+	rows := container.NewBorder(nil, nil, nil, e.aside.content, e.grid)
+	where := container.NewBorder(nil, nil, parts.Sized(120, 0, e.goTo), nil, parts.Sized(260, 0, e.place))
+	foot := parts.Spread(where, e.history.Button(), e.bisect.Button(), e.export.Button())
+	e.content = parts.Fill(rows, parts.Bar(parts.Column(tools, e.filters.Content)), e.past.Container, e.banner.Container, rows,
+		parts.NewPanel(look.Surface, parts.Bar(foot)))
+	e.showFilters(false)
 	return e
 }
 
-func (e *explorer) makeActions() {
-	p := e.page
-	opened := func() bool { return e.view != nil }
-	searchable := func() bool { return opened() && len(p.all) > 0 }
-	inPast := func() bool { return opened() && e.request.Snapshot != "" && e.view.Snapshot != nil }
-	e.export = &parts.Action{Label: words.T("Export…"), Icon: theme.DocumentSaveIcon(), Key: fyne.KeyE, When: opened, Do: e.askExport}
-	e.history = &parts.Action{Label: words.T("Row history"), Key: fyne.KeyY, Shift: true, When: searchable, Do: func() {
-		e.chooseRow(func(search finding.Search) { finding.RowHistory(p.Desk, search) })
-	}}
-	e.bisect = &parts.Action{Label: words.T("When did this start?"), When: searchable, Do: func() { finding.Bisect(p.Desk, e.search(e.request.Filters)) }}
-	e.revert = &parts.Action{Label: words.T("Revert / Restore"), Key: fyne.KeyR, When: inPast, Do: func() { p.revertTo(*e.view.Snapshot) }}
-	e.restore = &parts.Action{Label: words.T("Restore the filtered rows…"),
-		When: func() bool { return inPast() && p.history.CanMend && len(e.request.Filters) > 0 },
-		Do: func() {
-			actions.RestoreRows(p.Desk, p.ref, *e.view.Snapshot, change.RestoreRowsRequest{Filters: e.request.Filters}, engines.ColumnNames(e.view.Columns))
-		}}
-	e.others = []*parts.Action{
-		{Label: words.T("Filter"), Key: fyne.KeyF, Do: func() { p.Desk.Focus(e.filters.Value) }},
-		{Label: words.T("Go to row"), Key: fyne.KeyG, Do: func() { p.Desk.Focus(e.goTo) }},
-		{Label: words.T("Sort by this column"), When: opened, Do: func() { e.sortBy(e.grid.Selected().Column) }},
+// showFilters shows or hides the editor. The filters in force stay in sight.
+func (e *explorer) showFilters(editing bool) {
+	parts.SetVisible(e.filters.Editor, editing)
+	parts.SetVisible(e.filters.Content, editing || len(e.filters.List) > 0)
+	parts.Update(e.filter)
+	e.content.Refresh()
+}
+
+func (e *explorer) find() {
+	if e.typing.Drop(); e.request.Search != e.search.Text {
+		e.request.Search = e.search.Text
+		e.open()
 	}
 }
 
@@ -144,7 +154,7 @@ func (e *explorer) open() {
 }
 
 func (e *explorer) forget(why string) {
-	e.Close()
+	e.closeView()
 	e.banner.Clear()
 	e.past.Clear()
 	e.grid.Empty = why
@@ -153,25 +163,17 @@ func (e *explorer) forget(why string) {
 }
 
 func (e *explorer) use(first firstPage) {
-	e.Close()
+	e.closeView()
 	e.view = first.View
-	columns := []grid.Column{{Title: "#", Right: true, Width: max(44, grid.WidthOf(grid.Cell{Text: words.Number(e.view.TotalRows)}))}}
-	for _, column := range e.view.Columns {
-		header := grid.ValueColumn(column)
-		if sort := e.request.Sort; len(sort) > 0 && sort[0].Column == column.Name {
-			if header.Icon = theme.MoveUpIcon(); sort[0].Descending {
-				header.Icon = theme.MoveDownIcon()
-			}
-		}
-		columns = append(columns, header)
-	}
-	if e.grid.Empty = words.T("The table has no rows here."); len(e.request.Filters) > 0 {
+	switch {
+	case e.request.Search != "":
+		e.grid.Empty = words.T("No row has %q in any column. Change the search, or clear it.", parts.Shorten(e.request.Search))
+	case len(e.request.Filters) > 0:
 		e.grid.Empty = words.T("No rows match. Press a filter to remove it.")
+	default:
+		e.grid.Empty = words.T("The table has no rows here.")
 	}
 	e.pager.Use(e.view.Page, len(e.view.Columns), first.rows)
-	e.grid.SetColumns(columns...)
-	e.grid.SetRows(e.view.TotalRows)
-	e.grid.Fit()
 	e.filters.SetColumns(e.view.Columns)
 	e.banner.Say(look.Muted, words.Sentences(e.view.Notes...))
 	if snapshot := e.view.Snapshot; e.request.Snapshot != "" {
@@ -179,32 +181,47 @@ func (e *explorer) use(first firstPage) {
 			parts.NewButton(words.T("Compare with now"), nil, func() { e.page.diff.show(snapshot.ID, e.page.history.CurrentSnapshotID) }),
 			parts.NewButton(words.T("Return to Current Data"), nil, func() { e.show("") }).Primary())
 	}
-	e.showPlace()
+	e.layOut()
 }
 
 func (e *explorer) cell(at grid.Position) grid.Cell {
 	if at.Column == 0 {
 		return grid.Cell{Text: words.Number(at.Row + 1), Tone: look.Muted}
 	}
-	if row, arrived := e.pager.Row(at.Row); arrived {
-		return grid.Value(row[at.Column-1])
+	row, arrived := e.pager.Row(at.Row)
+	if !arrived {
+		return grid.Waiting
 	}
-	return grid.Waiting
+	position := e.shown[at.Column-1]
+	return e.marked(grid.Value(row[position]), position, row[position])
+}
+
+// marked makes a cell stand out if its value has the text that was searched for.
+func (e *explorer) marked(cell grid.Cell, position int, value engines.Cell) grid.Cell {
+	text, searched := engines.Searched(e.view.Columns[position], e.request.Search)
+	if searched && text != "" && strings.Contains(strings.ToLower(value.Text), strings.ToLower(text)) {
+		cell.Fill, cell.Bold = look.Warn, true
+	}
+	return cell
 }
 
 func (e *explorer) showPlace() {
-	switch row := e.grid.Selected().Row; {
+	e.adding.Drop()
+	switch first, last := e.grid.Selection(); {
 	case e.view == nil:
 		e.place.SetText("")
-	case row < 0:
+	case first.Row < 0:
 		e.place.Say(look.Muted, words.Facts(words.Rows(e.view.TotalRows), words.N(len(e.view.Columns), "%s column", "%s columns")))
+	case first == last:
+		e.place.Say(look.Muted, words.T("Row %s of %s", words.Number(first.Row+1), words.Number(e.view.TotalRows)))
 	default:
-		e.place.Say(look.Muted, words.T("Row %s of %s", words.Number(row+1), words.Number(e.view.TotalRows)))
+		e.showSum(false)
 	}
 	if column, _, selected := e.selectedValue(); selected && e.filters.Value.Text == "" {
 		e.filters.Aim(column.Name)
 	}
-	parts.Update(e.export, e.history, e.bisect)
+	e.aside.follow()
+	parts.Update(e.export, e.history, e.bisect, e.columns)
 	e.page.UpdateMenu()
 }
 
@@ -225,7 +242,7 @@ func (e *explorer) sortBy(column int) {
 	if column == 0 || e.view == nil {
 		return
 	}
-	ascending := engines.Sort{Column: e.view.Columns[column-1].Name}
+	ascending := engines.Sort{Column: e.view.Columns[e.shown[column-1]].Name}
 	switch sort := e.request.Sort; {
 	case len(sort) == 0 || sort[0].Column != ascending.Column:
 		e.request.Sort = []engines.Sort{ascending}
@@ -253,13 +270,15 @@ func (e *explorer) askExport() {
 func (e *explorer) Content() fyne.CanvasObject { return e.content }
 func (e *explorer) Focus()                     { e.page.Desk.Focus(e.grid) }
 
-func (e *explorer) Menu() (string, []*parts.Action) {
-	return "", slices.Concat(e.others, []*parts.Action{e.history, e.bisect, e.restore, e.revert, e.export})
+func (e *explorer) Close() {
+	e.typing.Drop()
+	e.closeView()
 }
 
-func (e *explorer) Close() {
-	task.Drop(&e.opening, &e.choosing)
+func (e *explorer) closeView() {
+	task.Drop(&e.opening, &e.choosing, &e.adding, &e.aside.counting)
 	e.pager.Close()
+	e.aside.fields.SetItems(nil)
 	if e.view != nil {
 		e.page.Release(e.view)
 	}

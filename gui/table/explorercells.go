@@ -2,16 +2,13 @@ package table
 
 import (
 	"context"
-	"slices"
-
-	"fyne.io/fyne/v2"
 
 	"lookback/app/browse"
+	"lookback/app/lists"
 	"lookback/engines"
 	"lookback/gui/desk"
 	"lookback/gui/finding"
 	"lookback/gui/grid"
-	"lookback/gui/parts"
 	"lookback/gui/words"
 )
 
@@ -21,27 +18,18 @@ func (e *explorer) selectedValue() (column engines.Column, value engines.Cell, s
 	if !arrived || at.Column == 0 {
 		return column, value, false
 	}
-	return e.view.Columns[at.Column-1], row[at.Column-1], true
+	return e.selectedColumn(), row[e.shown[at.Column-1]], true
 }
 
-func (e *explorer) cellMenu() []*fyne.MenuItem {
-	column, value, selected := e.selectedValue()
-	onValue := func() bool { return selected }
-	same := engines.FilterFor(column.Name, value)
-	return parts.Items(
-		&parts.Action{Label: words.T("View value"), When: onValue, Do: e.showValue},
-		&parts.Action{Label: words.T("Copy"), Do: e.grid.Copy},
-		&parts.Action{Label: words.T("Show only rows with this value"), When: onValue, Do: func() { e.filters.Add(same) }},
-		nil, e.history,
-		&parts.Action{Label: words.T("When did this value appear?"), When: func() bool { return selected && e.bisect.When() }, Do: func() {
-			e.chooseRow(func(search finding.Search) {
-				if !slices.Contains(search.Filters, same) {
-					search.Filters = append(search.Filters, same)
-				}
-				finding.Bisect(e.page.Desk, search)
-			})
-		}},
-		e.restore)
+// selectedColumn is the cursor's, or the first if that is on the rows' numbers.
+func (e *explorer) selectedColumn() engines.Column {
+	return e.view.Columns[e.shown[max(0, e.grid.Selected().Column-1)]]
+}
+
+// selection gives the selected rows, and the positions in the view of the selected columns.
+func (e *explorer) selection() (offset, count int64, positions []int) {
+	first, last := e.grid.Selection()
+	return first.Row, last.Row - first.Row + 1, e.shown[max(0, first.Column-1):last.Column]
 }
 
 func (e *explorer) showValue() {
@@ -50,19 +38,20 @@ func (e *explorer) showValue() {
 	}
 }
 
-func (e *explorer) copySelection() {
-	first, last := e.grid.Selection()
-	view, count := e.view, last.Row-first.Row+1
-	if last.Column == 0 {
-		last.Column = len(view.Columns) // a row's number stands for the whole row
+func (e *explorer) copySelection(withHeaders bool) {
+	view := e.view
+	offset, count, positions := e.selection()
+	if len(positions) == 0 {
+		positions = e.shown // a row's number stands for the whole row
 	}
 	e.page.CopyRows(count, func(ctx context.Context) (string, error) {
-		rows, err := view.Page(ctx, first.Row, count)
-		texts := make([][]string, len(rows))
-		for i, row := range rows {
-			for _, value := range row[max(0, first.Column-1):last.Column] {
-				texts[i] = append(texts[i], value.Text)
-			}
+		var texts [][]string
+		if withHeaders {
+			texts = append(texts, lists.Map(positions, func(i int) string { return view.Columns[i].Name }))
+		}
+		rows, err := view.Page(ctx, offset, count)
+		for _, row := range rows {
+			texts = append(texts, lists.Map(positions, func(i int) string { return row[i].Text }))
 		}
 		return grid.ClipboardText(texts), err
 	})
@@ -70,7 +59,7 @@ func (e *explorer) copySelection() {
 
 // chooseRow starts a search on the selected row alone, or with none selected on the rows in sight.
 func (e *explorer) chooseRow(use func(finding.Search)) {
-	p, request, search := e.page, e.request, e.search(e.request.Filters)
+	p, request, search := e.page, e.request, e.inquiry()
 	row, selected := e.pager.Row(e.grid.Selected().Row)
 	if !selected {
 		use(search)
@@ -87,7 +76,7 @@ func (e *explorer) chooseRow(use func(finding.Search)) {
 	})
 }
 
-func (e *explorer) search(filters []engines.Filter) finding.Search {
+func (e *explorer) inquiry() finding.Search {
 	column, _, _ := e.selectedValue()
-	return finding.Search{Table: e.page.ref, Column: column.Name, Columns: e.view.Columns, Filters: filters, ShowWrite: e.page.diff.showWrite}
+	return finding.Search{Table: e.page.ref, Column: column.Name, Columns: e.view.Columns, Filters: e.request.Filters, ShowWrite: e.page.diff.showWrite}
 }

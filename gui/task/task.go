@@ -148,3 +148,18 @@ func Drop(slots ...*Slot) {
 		slot.Drop()
 	}
 }
+
+// typingPause is how long a person has not typed when they are taken to have finished.
+const typingPause = 500 * time.Millisecond
+
+// AfterTyping calls do after a pause, unless the slot is used again before that.
+func AfterTyping(r *Runner, slot *Slot, do func()) {
+	pause := func(ctx context.Context) (any, error) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(typingPause):
+		}
+		return nil, nil
+	}
+	Latest(r, slot, "", pause, func(any, error) { do() })
+}

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -72,4 +73,25 @@ func Age(t time.Time) string {
 	default:
 		return T("%s ago", Days(int(age.Hours()/24)))
 	}
+}
+
+var (
+	withPoint = regexp.MustCompile(`^[+-]?\d+\.\d+([eE][+-]?\d+)?$`)
+	withComma = regexp.MustCompile(`^\s*[+-]?\d*,\d+\s*$`)
+)
+
+// Stored gives a table's number the language's decimal mark. Its digits stay ungrouped, since it may be an id or a year.
+func Stored(text string) string {
+	if Chosen() == Portuguese && withPoint.MatchString(text) {
+		return strings.Replace(text, ".", ",", 1)
+	}
+	return text
+}
+
+// Typed respells a number that was typed as Stored writes it.
+func Typed(text string) string {
+	if Chosen() == Portuguese && withComma.MatchString(text) {
+		return strings.Replace(text, ",", ".", 1)
+	}
+	return text
 }
