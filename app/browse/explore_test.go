@@ -108,10 +108,11 @@ func TestExploringGivesTheSameAnswersWhereverTheRowsAre(t *testing.T) {
 			require.NoError(t, err)
 			return []float64{figures[then], figures[now]}
 		}
-		assert.Equal(t, []float64{3.75, 13.8}, measure(browse.Measure{Column: "price"}))
-		assert.InDeltaSlice(t, []float64{0.3, 0.7}, measure(browse.Measure{Column: "weight"}), 1e-9)
-		assert.Equal(t, []float64{0, 2}, measure(browse.Measure{Column: "weight", Nulls: true}))
-		assert.True(t, math.IsNaN(measure(browse.Measure{Column: "gone", Nulls: true})[0]))
+		assert.Equal(t, []float64{3.75, 13.8}, measure(browse.Measure{Figure: browse.Total, Column: "price"}))
+		assert.InDeltaSlice(t, []float64{0.3, 0.7}, measure(browse.Measure{Figure: browse.Total, Column: "weight"}), 1e-9)
+		assert.Equal(t, []float64{0, 2}, measure(browse.Measure{Figure: browse.Nulls, Column: "weight"}))
+		assert.True(t, math.IsNaN(measure(browse.Measure{Figure: browse.Nulls, Column: "gone"})[0]))
+		assert.EqualValues(t, 3, measure(browse.Measure{Figure: browse.RowsChanged})[1])
 	})
 }
 

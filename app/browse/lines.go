@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"lookback/app/audit"
 	"lookback/app/findings"
 	"lookback/app/health"
 	"lookback/app/history"
@@ -22,6 +23,7 @@ type lines struct {
 	table    *history.Table
 	index    history.Index
 	standing *health.Standing
+	changes  []audit.Entry
 	// stillFlagged has the flagged writes whose damage the table still has.
 	stillFlagged map[string]bool
 	// The rest are by snapshot id.
@@ -31,6 +33,7 @@ type lines struct {
 }
 
 func newLines(tx *catalog.Tx, t *history.Table, survivors []history.Snapshot, holds []keep.Hold) lines {
+	oldest := oldestTime(t.Listed.Snapshots, survivors)
 	l := lines{
 		tx:    tx,
 		table: t,
@@ -38,7 +41,8 @@ func newLines(tx *catalog.Tx, t *history.Table, survivors []history.Snapshot, ho
 		holds: map[string][]keep.Hold{},
 		flags: findings.FromMetadata(t.Listed.Snapshots),
 
-		standing:     health.StandingOf(tx, t, oldestTime(t.Listed.Snapshots, survivors)),
+		standing:     health.StandingOf(tx, t, oldest),
+		changes:      changesInPlace(tx, t, oldest),
 		stillFlagged: map[string]bool{},
 
 		fates: keep.Decide(tx, t, holds).Fates,
@@ -70,6 +74,8 @@ func (l lines) listed(s engines.Snapshot) Snapshot {
 	if l.table.Source.Project.Bundle {
 		fate = retention.Fate{Reason: retention.Bundled}
 	}
+	line.Repair = l.repairOf(s.ID)
+	line.TakenBack = l.takenBack(s)
 	line.KeptBecause = fate.Reason
 	line.ExpiresAt = fate.ExpiresAt.UTC()
 	return line

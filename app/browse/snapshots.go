@@ -41,6 +41,9 @@ type Snapshot struct {
 	Findings []health.Finding `json:"findings,omitempty"`
 	Accepted bool             `json:"accepted,omitempty"`
 	Holds    []keep.Hold      `json:"holds,omitempty"`
+	// Repair is set on one that Lookback made, and TakenBack on a write that such a change undid.
+	Repair    *Repair   `json:"repair,omitempty"`
+	TakenBack TakenBack `json:"taken_back,omitempty"`
 	// Notes are what people wrote on it, oldest first.
 	Notes []notes.Note `json:"notes,omitempty"`
 	// KeptBecause says why cleanup would keep it now. It is empty for one that the next cleanup removes.

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"errors"
+	"time"
 
 	"lookback/app/history"
 	"lookback/app/lists"
@@ -49,6 +50,9 @@ type Plan struct {
 	Summary []say.Sentence `json:"summary"`
 	Notes   []say.Sentence `json:"notes"`
 	WayBack say.Sentence   `json:"way_back"`
+	// Undo and UndoUntil are the gist of WayBack.
+	Undo      UndoTerms `json:"-"`
+	UndoUntil time.Time `json:"-"`
 }
 
 // ChangedColumn is a column, and the number of rows in which its value changes.
@@ -113,6 +117,7 @@ func (s *Service) plan(ctx context.Context, asked inPlace) (Change, error) {
 	}
 	plan.conclude(t)
 	plan.WayBack = describeWayBack(t, current, p)
+	plan.Undo, plan.UndoUntil = undoTerms(t, p)
 	dryRun.SameRows = plan.changesNothing()
 	return dryRun, nil
 }

@@ -154,6 +154,9 @@ func (s *Standing) Flags(written engines.Snapshot, fromMetadata []say.Sentence) 
 	return flags, s.inForce().has(written.ID, written.Time)
 }
 
+// InForce is whether the table still has a write's work, in whole or in part.
+func (s *Standing) InForce(id string, written time.Time) bool { return s.inForce().has(id, written) }
+
 // IsAccepted is whether somebody said that a write was expected.
 func (s *Standing) IsAccepted(id string) bool {
 	i, known := s.places[id]
