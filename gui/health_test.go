@@ -40,7 +40,7 @@ func TestAProjectOpensOnItsHealthAndAFindingOnItsRows(t *testing.T) {
 
 	s.press("Undo this write")
 	s.enter("prices")
-	s.sees("This has been put right since")
+	s.sees("verified the result", "225.00|2.25")
 	s.shell.OpenProject(naming.LocalProject)
 	s.settle()
 	s.sees("Nothing found; 2 of 2 tables still learning")

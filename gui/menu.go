@@ -8,6 +8,7 @@ import (
 
 	"lookback/app/naming"
 	"lookback/gui/auditlog"
+	"lookback/gui/help"
 	"lookback/gui/importing"
 	"lookback/gui/look"
 	"lookback/gui/parts"
@@ -99,8 +100,14 @@ func settingMenu[T comparable](w *Window, label string, setting *T, options []pa
 	return &fyne.MenuItem{Label: label, ChildMenu: menu}
 }
 
+func (w *Window) showHelp(section help.Section) { help.Show(w.desk, section, w.window.MainMenu()) }
+
 func (w *Window) helpMenu() *fyne.Menu {
 	return fyne.NewMenu(words.T("Help"), parts.Items(
+		&parts.Action{Label: words.T("Guide (F1)"), Do: func() { w.showHelp(help.Guide) }},
+		&parts.Action{Label: words.T("Glossary"), Do: func() { w.showHelp(help.Glossary) }},
+		&parts.Action{Label: words.T("Shortcuts"), Do: func() { w.showHelp(help.Shortcuts) }},
+		nil,
 		&parts.Action{Label: words.T("Welcome"), Do: func() { w.OpenPage(newWelcome(w)) }},
 		&parts.Action{Label: words.T("Open the demo"), Do: w.openDemo},
 		&parts.Action{Label: words.T("About Lookback"), Do: func() {

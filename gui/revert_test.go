@@ -19,7 +19,7 @@ func TestFromTableToRevertAndBackByKeyboard(t *testing.T) {
 	assert.Equal(t, []string{"changed|a|Tea|1.50|150.00", "removed|c|Milk|0.80|", "added|d|Sugar||1.10"}, s.rows())
 
 	s.ctrl(fyne.KeyR)
-	s.sees("This discards 1 later write", "rows return")
+	s.sees("This discards 1 later write", "row returns")
 	s.enter("Prices")
 	s.sees("That is not the name")
 	assert.True(t, s.button("Revert").Disabled())
@@ -61,7 +61,7 @@ func TestRestoreToANewTableKeepsWhatWasTyped(t *testing.T) {
 	s := prices(t).start("prices")
 	s.keys(fyne.KeyDown)
 	s.ctrl(fyne.KeyR)
-	s.pick("Restore the snapshot")
+	s.press("Restore to a new table")
 	s.enter("prices")
 	s.sees("already", "prices")
 	s.enter("old prices")

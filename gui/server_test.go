@@ -136,6 +136,7 @@ func TestABadUpdateIsSeenRevertedAndBroughtBackThoughHousekeepingFollowedIt(t *t
 	s.press("See what changed")
 	s.sees("3 rows changed")
 	s.press("Revert / Restore to before")
+	s.press("Details")
 	s.sees(`Columns that change: "count" in 3 rows.`, "This discards 1 later write.")
 	s.enter("stock")
 	assert.Equal(t, "60", total())

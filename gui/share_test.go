@@ -16,7 +16,9 @@ func TestSharingAndEndingAColleaguesLockAndCheckpoint(t *testing.T) {
 	s, db, _ := connected(t)
 	s.press("Settings")
 	s.press("Share…")
-	s.sees(engines.SharedTable, "GRANT", "Other SQL clients")
+	s.sees(engines.SharedTable, "Other SQL clients")
+	s.press("Details")
+	s.sees("GRANT")
 	s.press("Share")
 	s.sees("shared with the team")
 
@@ -46,7 +48,7 @@ func TestSharingAndEndingAColleaguesLockAndCheckpoint(t *testing.T) {
 	s.sees(`Released "close"`)
 
 	s.press("Settings")
-	s.write("0")
+	s.write("10")
 	s.press("Apply on the server…")
 	s.sees("will be set")
 	s.press("Apply")

@@ -3,6 +3,7 @@ package gui_test
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -196,22 +197,20 @@ func (s *steward) press(label string) {
 	s.settle()
 }
 
-// pick chooses the option that starts with a text, in whichever dropdown or radio group has it.
+// dropdown is a parts.Choice of any type.
+type dropdown interface {
+	SetSelectedIndex(int)
+	SetOptions([]string)
+}
+
+// pick chooses the option that starts with a text, in whichever dropdown has it.
 func (s *steward) pick(start string) {
 	s.t.Helper()
 	defer s.settle()
-	for _, group := range all[*widget.RadioGroup](s) {
-		for _, option := range group.Options[1:] {
+	for _, choice := range all[dropdown](s) {
+		for i, option := range reflect.ValueOf(choice).Elem().FieldByName("Options").Interface().([]string) {
 			if strings.HasPrefix(option, start) {
-				group.SetSelected(option)
-				return
-			}
-		}
-	}
-	for _, choice := range all[*parts.Choice[string]](s) {
-		for _, option := range choice.Options {
-			if strings.HasPrefix(option, start) {
-				choice.SetSelected(option)
+				choice.SetSelectedIndex(i)
 				return
 			}
 		}

@@ -15,13 +15,14 @@ import (
 
 	"lookback/app/apptest"
 	"lookback/gui/grid"
+	"lookback/gui/words"
 )
 
 func TestViewAtSnapshotAndReturn(t *testing.T) {
 	s := prices(t).start("prices")
 	s.keys(fyne.KeyDown)
 	s.press("View at Snapshot")
-	s.sees("It is read-only", s.History("prices").Snapshots[1].ShortID, "1|a|Tea|1.50")
+	s.sees("It is read-only", words.Moment(s.History("prices").Snapshots[1].CreatedAt), "1|a|Tea|1.50")
 	assert.Contains(t, s.export("then.csv"), "c,Milk,0.80")
 	s.press("Compare with now")
 	s.sees("1 row changed")
@@ -173,5 +174,5 @@ func TestTheAlertStaysWhenAnotherWriteIsUndone(t *testing.T) {
 	s.start("prices").sees("looks out of line")
 	s.press("Undo this write")
 	s.enter("prices")
-	s.sees("Took write", "looks out of line")
+	s.sees("Changed prices", "looks out of line")
 }

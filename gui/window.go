@@ -12,10 +12,12 @@ import (
 
 	"lookback/app"
 	"lookback/app/audit"
+	"lookback/app/change"
 	"lookback/app/health"
 	"lookback/app/naming"
 	"lookback/app/source"
 	"lookback/gui/desk"
+	"lookback/gui/help"
 	"lookback/gui/importing"
 	"lookback/gui/look"
 	"lookback/gui/parts"
@@ -133,6 +135,20 @@ func (w *Window) OpenFinding(ref naming.TableRef, finding health.Finding) {
 	page.ShowFinding(finding)
 }
 
+// OpenDiff is for desk.Shell.
+func (w *Window) OpenDiff(ref naming.TableRef, from, to string) {
+	page := table.New(w.desk, ref)
+	w.open(page, ref)
+	page.ShowDiff(from, to)
+}
+
+// Changed is for desk.Shell.
+func (w *Window) Changed(ref naming.TableRef, made change.Change) {
+	if page, isTable := w.page.(*table.Page); isTable {
+		page.ShowResult(ref, made)
+	}
+}
+
 // OpenPage is for desk.Shell.
 func (w *Window) OpenPage(page desk.Page) { w.open(page, naming.TableRef{}) }
 
@@ -187,6 +203,12 @@ func (w *Window) typedKey(event *fyne.KeyEvent) {
 		dialog.Close()
 	case event.Name == fyne.KeyEscape:
 		w.page.Focus()
+	case event.Name == fyne.KeyPageUp && inDialog:
+		dialog.Page(-1)
+	case event.Name == fyne.KeyPageDown && inDialog:
+		dialog.Page(1)
+	case event.Name == fyne.KeyF1 && !inDialog:
+		w.showHelp(help.Guide)
 	case event.Name == fyne.KeyF5:
 		w.Reload()
 	}

@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"slices"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -63,7 +64,18 @@ func HoldNotes(notes []say.Sentence) string {
 
 // DescribeHold names a hold and says what really protects it.
 func DescribeHold(hold keep.Hold) string {
-	return "“" + hold.Name + "”: " + words.Phrase(hold.Description)
+	return nameOf(hold) + ": " + words.Phrase(hold.Description)
+}
+
+// nameOf gives a safety snapshot the time of its change, in the place of its generated name.
+func nameOf(hold keep.Hold) string {
+	switch {
+	case !hold.Safety:
+		return words.Quoted(hold.Name)
+	case hold.Record == nil:
+		return words.T("Safety snapshot")
+	}
+	return words.T("Safety snapshot for the change of %s", words.Time(hold.Record.CreatedAt.Truncate(time.Second)))
 }
 
 // Cost says what a hold keeps from cleanup.
@@ -76,21 +88,21 @@ func Cost(cost keep.HoldCost) string {
 
 // Release offers to release one of the names on a snapshot.
 func Release(d *desk.Desk, table naming.TableRef, holds []keep.Hold) {
-	var names []string
+	var names []parts.Option[string]
 	described := parts.Tight()
 	for _, hold := range holds {
-		names = append(names, hold.Name)
+		names = append(names, parts.Option[string]{Label: nameOf(hold), Value: hold.Name})
 		described.Add(parts.Hint(DescribeHold(hold)))
 	}
-	which, reason := parts.NewChoice(parts.Names(names...)...), desk.ReasonField()
+	which, reason := parts.NewChoice(parts.Distinguished(names)...), desk.ReasonField()
 	dialog := d.Dialog(words.T("Release a snapshot of %s", table.Name), parts.Narrow,
-		parts.Paragraph(words.T("The snapshot returns to the normal lifecycle. Once its retention is over, a cleanup removes it for good.")),
+		parts.Strong(words.T("Once its retention is over, a cleanup removes it for good.")),
 		described, parts.Labelled(words.T("Label"), which), reason.Row)
 	typed := desk.NewLateConfirmation(dialog)
 	dialog.Ask(words.T("Release"), func() {
 		request := keep.ReleaseRequest{Table: table, Name: which.Value(), Reason: reason.Text, Confirm: typed.Text()}
 		work := func(ctx context.Context) (keep.Released, error) { return d.App.Keep.ReleaseHold(ctx, request) }
-		done := func(keep.Released) { d.Tell(look.Good, words.T("Released %q.", request.Name)) }
+		done := func(keep.Released) { d.Tell(look.Good, words.T("Released: %s.", which.Selected)) }
 		desk.Submit(d, dialog, words.T("Releasing"), work, done, func(_ keep.Released, err error) bool {
 			return errs.Is(err, errs.ConfirmationRequired) && typed.Ask(request.Name, err)
 		})
@@ -122,15 +134,13 @@ func Retention(d *desk.Desk, table naming.TableRef) {
 		if storage.TableDays != nil {
 			days.SetText(words.Number(*storage.TableDays))
 		}
-		parts.Replace(facts, storageFacts(storage), parts.Note(look.Accent, words.Join("\n", desk.Offline(storage.Freshness), words.Sentences(storage.Notes...))))
+		lead := words.T("The table takes %s, and its history of %s another %s.", words.Size(storage.CurrentBytes), words.Snapshots(storage.Snapshots), desk.HistorySize(storage))
+		parts.Replace(facts, parts.Strong(lead), storageFacts(storage), parts.Note(look.Accent, words.Join("\n", desk.Offline(storage.Freshness), words.Sentences(storage.Notes...))))
 	})
 }
 
 func storageFacts(storage keep.Storage) fyne.CanvasObject {
-	facts := parts.Tight(
-		parts.Fact(words.T("Snapshots"), words.Number(storage.Snapshots)),
-		parts.Fact(words.T("Current size"), words.Size(storage.CurrentBytes)),
-		parts.Fact(words.T("History size"), desk.HistorySize(storage)))
+	facts := parts.Tight()
 	if storage.OldestRestorableAt != nil {
 		facts.Add(parts.Fact(words.T("Restorable from"), words.Moment(*storage.OldestRestorableAt)))
 	}

@@ -30,7 +30,7 @@ func UndoWrite(d *desk.Desk, table naming.TableRef, write history.Brief, key []s
 		parts.Option[change.Part]{Label: words.T("Only the removal of rows"), Value: change.Removed})
 	skip := parts.NewCheck(words.T("Skip conflicts"), false, nil)
 	skip.Hide()
-	p := askInPlace(d, table, words.T("Undo the write of %s", desk.Brief(write)), words.T("Undo this write"), making(d, way),
+	p := askInPlace(d, table, words.T("Undo a write to %s", table.Name), words.T("Undo this write"), making(d, way),
 		parts.Labelled(words.T("Take out"), parts.Row(part, skip)))
 	replan := func() {
 		way.Part = part.Value()
@@ -74,15 +74,15 @@ func RestoreRows(d *desk.Desk, table naming.TableRef, from history.Brief, chosen
 		})
 	})
 	parts.SetEnabled(len(offered) > 0, only)
-	p = askInPlace(d, table, words.T("Restore rows as of %s", desk.Brief(from)), words.T("Restore rows"), restoring(nil),
+	p = askInPlace(d, table, words.T("Restore rows of %s", table.Name), words.T("Restore rows"), restoring(nil),
 		parts.Labelled(words.T("Put back"), parts.Row(caption, only)))
 }
 
 // Repair offers to make one of the repairs for a finding. Afterwards it says whether that closed the finding.
 func Repair(d *desk.Desk, table naming.TableRef, finding health.Finding, choice repair.Choice, done func(change.Change)) {
 	title := words.Phrase(choice.Title)
-	p := askInPlace(d, table, words.T("Repair %s", table.Name), title, making(d, choice.Way), parts.Strong(words.Sentence(finding.Message)))
-	p.after = func(result change.Change) {
+	p := askInPlace(d, table, words.T("Repair %s", table.Name), title, making(d, choice.Way), parts.Hint(words.Sentence(finding.Message)))
+	p.after = func(result change.Change, told string) {
 		done(result)
 		inspect := func(ctx context.Context) (repair.Outcome, error) {
 			return d.App.Repair.OutcomeOf(ctx, table, finding.ID)
@@ -93,7 +93,7 @@ func Repair(d *desk.Desk, table naming.TableRef, finding health.Finding, choice 
 			if outcome.Finding.State == health.Open {
 				tone, verdict = look.Warn, words.T("Some of the damage may be left, so the finding stays open.")
 			}
-			d.Tell(tone, words.Join(" ", verdict, told(result)), nextStep(d, table.Project, outcome.Next), undoButton(d, table))
+			d.Tell(tone, words.Join(" ", verdict, told), nextStep(d, table.Project, outcome.Next), undoButton(d, table))
 		})
 	}
 }

@@ -5,15 +5,12 @@ import (
 	"context"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/app/change"
 	"lookback/app/naming"
 	"lookback/engines/errs"
-	"lookback/engines/say"
 	"lookback/gui/desk"
-	"lookback/gui/grid"
 	"lookback/gui/look"
 	"lookback/gui/parts"
 	"lookback/gui/task"
@@ -30,7 +27,7 @@ type planned struct {
 	table  naming.TableRef
 	change inPlace
 	// after, if set, follows a change that was made, and told of.
-	after func(change.Change)
+	after func(made change.Change, told string)
 
 	view, form *fyne.Container
 	reason     *parts.Field
@@ -67,7 +64,7 @@ func (p *planned) load(warning string) {
 		if !result.Plan.Locked {
 			p.plan = &result
 		}
-		parts.Replace(p.view, parts.Note(look.Warn, warning), planView(result.Plan))
+		parts.Replace(p.view, parts.Note(look.Warn, warning), planView(leadOf(p.table.Name, result), result.Plan))
 	})
 }
 
@@ -75,7 +72,8 @@ func (p *planned) submit() {
 	request := change.Request{Table: p.table, Confirm: p.typed.Text, Planned: p.plan, Reason: p.reason.Text}
 	run := p.change
 	work := func(ctx context.Context) (change.Change, error) { return run(ctx, request) }
-	desk.Submit(p.Desk, p.dialog, words.T("Changing %s", p.table.Name), work, p.tell, func(_ change.Change, err error) bool {
+	done := func(result change.Change) { p.tell(request.Planned.Plan, result) }
+	desk.Submit(p.Desk, p.dialog, words.T("Changing %s", p.table.Name), work, done, func(_ change.Change, err error) bool {
 		if !errs.Is(err, errs.StaleSnapshot) || p.dialog.Closed() {
 			return false
 		}
@@ -85,23 +83,21 @@ func (p *planned) submit() {
 	})
 }
 
-func (p *planned) tell(result change.Change) {
-	switch text := told(result); {
-	case result.NoOp:
-		p.Tell(look.Accent, text)
+func (p *planned) tell(plan *change.Plan, result change.Change) {
+	if result.NoOp {
+		p.Tell(look.Accent, words.Sentence(result.Message))
 		return
-	case result.SafetySnapshotID == "":
+	}
+	p.Changed(p.table, result)
+	text := outcomeOf(p.table.Name, plan, result)
+	if result.SafetySnapshotID == "" {
 		p.Tell(look.Warn, text)
-	default:
+	} else {
 		p.Tell(toneOf(result), text, undoButton(p.Desk, p.table))
 	}
 	if p.after != nil {
-		p.after(result)
+		p.after(result, text)
 	}
-}
-
-func told(result change.Change) string {
-	return words.Sentences(append([]say.Sentence{result.Message}, result.Notes...)...)
 }
 
 func toneOf(result change.Change) look.Tone {
@@ -113,58 +109,6 @@ func toneOf(result change.Change) look.Tone {
 
 func undoButton(d *desk.Desk, table naming.TableRef) fyne.CanvasObject {
 	return parts.NewButton(words.T("Undo"), theme.ContentUndoIcon(), func() { Undo(d, table) })
-}
-
-func planView(plan *change.Plan) fyne.CanvasObject {
-	view := parts.Column()
-	if plan.Locked {
-		view.Add(parts.Note(look.Bad, words.T("The project is locked. Unlock it in its settings first.")))
-	}
-	if plan.RowsCounted {
-		view.Add(container.NewGridWithColumns(4,
-			figure(plan.RowsReturn, words.T("rows return")), figure(plan.RowsVanish, words.T("rows vanish")),
-			figure(plan.RowsChange, words.T("rows change")), figure(plan.RowsAfter, words.T("rows afterwards"))))
-	}
-	view.Add(parts.Paragraph(words.Sentences(plan.Summary...)))
-	if len(plan.Discards) > 0 {
-		view.Add(parts.Labelled(words.T("Writes taken out"), parts.Hint(discards(plan))))
-	}
-	if len(plan.Conflicts) > 0 && plan.Conflicts[0].Column != "" {
-		view.Add(conflictList(plan.Conflicts))
-	}
-	view.Add(parts.Note(look.Warn, words.Sentences(plan.Notes...)))
-	view.Add(parts.Note(look.Accent, words.Sentence(plan.WayBack)))
-	return view
-}
-
-func discards(plan *change.Plan) (text string) {
-	shown := plan.Discards[:min(5, len(plan.Discards))]
-	for _, write := range shown {
-		text = words.Join("\n", text, words.Facts(desk.Brief(write.Brief), words.Term(write.Operation), words.Phrase(write.Description)))
-	}
-	if more := plan.DiscardedWrites - len(shown); more > 0 {
-		text += "\n" + words.T("and %s more", words.Number(more))
-	}
-	return text
-}
-
-func figure(n int64, label string) fyne.CanvasObject {
-	return parts.NewCard(look.Surface, parts.Pad(0, 4,
-		parts.Tight(parts.Title(words.Number(n)), parts.Hint(label).Clipped())))
-}
-
-func conflictList(conflicts []change.Conflict) fyne.CanvasObject {
-	fields := []grid.Field[change.Conflict]{
-		grid.TextField(words.T("Conflict"), func(c change.Conflict) string { return c.Row }),
-		grid.TextField(words.T("Column"), func(c change.Conflict) string { return c.Column }),
-	}
-	for i, title := range []string{words.T("Before"), words.T("After the write"), words.T("Now")} {
-		cell := func(c change.Conflict) grid.Cell { return grid.Value(c.Values[i]) }
-		fields = append(fields, grid.Field[change.Conflict]{Column: grid.Column{Title: title}, Cell: cell})
-	}
-	list := grid.NewList(fields...)
-	list.SetItems(conflicts)
-	return desk.Boxed(list.Grid, min(len(conflicts), 4))
 }
 
 // askInPlace opens the dialog of a change. choices go above its plan.

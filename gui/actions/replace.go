@@ -6,7 +6,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"lookback/app/change"
-	"lookback/app/history"
 	"lookback/app/naming"
 	"lookback/engines/errs"
 	"lookback/gui/desk"
@@ -31,14 +30,15 @@ type replacing struct {
 	typed *desk.Confirmation
 }
 
-func newReplacing(d *desk.Desk, dialog *parts.Dialog, table naming.TableRef, snapshot history.Brief) *replacing {
+func newReplacing(d *desk.Desk, dialog *parts.Dialog, of Subject) *replacing {
+	table, snapshot := of.Table, of.Snapshot
 	r := &replacing{
 		Desk:    d,
 		dialog:  dialog,
 		from:    change.ReplaceRequest{Request: change.Request{Table: table}, Snapshot: snapshot.ID},
 		view:    parts.Column(),
 		confirm: parts.Column(),
-		project: projectChoice(d, table.Project),
+		project: projectChoice(d, of),
 		name:    parts.NewField(words.T("Table"), parts.NewEntry("", table.Name), desk.Checked(naming.Check)),
 		reason:  desk.ReasonField(),
 	}
@@ -75,12 +75,20 @@ func (r *replacing) load(warning string) {
 	request.DryRun = true
 	dryRun := func(ctx context.Context) (change.Replaced, error) { return r.App.Change.Replace(ctx, request) }
 	desk.Prepare(r.Desk, r.dialog, &r.slot, words.T("Working out the plan"), dryRun, func(result change.Replaced) {
-		parts.Replace(r.view, parts.Note(look.Warn, warning), planView(result.Plan))
+		parts.Replace(r.view, parts.Note(look.Warn, warning), planView(replacementLead(result.Plan), result.Plan))
 		if !result.Plan.Locked {
 			r.plan = &result
 			r.askName(result.Plan.ConfirmName)
 		}
 	})
+}
+
+func replacementLead(plan *change.Plan) string {
+	built := words.T("Table %s is built anew as it was at %s, with %s.", plan.ConfirmName, desk.Brief(plan.Target), words.Rows(plan.Target.Rows))
+	if plan.WayBack.IsZero() {
+		return built
+	}
+	return words.Join(" ", built, words.T("The present one, with %s, is set aside.", words.Rows(plan.Current.Rows)))
 }
 
 func (r *replacing) askName(name string) {
@@ -89,7 +97,7 @@ func (r *replacing) askName(name string) {
 	parts.Replace(r.confirm, r.typed.Row)
 	r.dialog.Refresh()
 	if r.Canvas.Focused() != r.name.Entry {
-		r.Canvas.Focus(r.typed.Entry)
+		r.dialog.Focus(r.typed.Entry)
 	}
 }
 

@@ -4,18 +4,15 @@ package auditlog
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/app/audit"
 	"lookback/app/files"
 	"lookback/app/naming"
 	"lookback/app/projects"
-	"lookback/engines"
 	"lookback/gui/desk"
 	"lookback/gui/grid"
 	"lookback/gui/look"
@@ -37,42 +34,65 @@ type Log struct {
 	table   *naming.TableRef
 	limit   int
 
-	project, action     *parts.Choice[string]
-	since, until, actor *parts.Entry
-	problem, chain      *parts.Text
-	list                *grid.List[audit.Entry]
-	detail              *fyne.Container
-	banner              parts.Banner
-	older               *parts.Button
-	export              *parts.Action
+	project, action         *parts.Choice[string]
+	since, until, actor     *parts.Entry
+	problem, heading, facts *parts.Text
+	list                    *grid.List[audit.Entry]
+	banner, damage          parts.Banner
+	older, chain            *parts.Button
+	diff, details, export   *parts.Action
 
-	reading, verifying, listing task.Slot
+	reading, verifying, listing, finding task.Slot
 }
 
 // NewLog shows the entries of one table, or all for nil.
 func NewLog(d *desk.Desk, table *naming.TableRef) *Log {
-	l := &Log{Desk: d, table: table, limit: pageEntries, banner: parts.NewBanner(), detail: container.NewGridWithColumns(2),
-		problem: parts.NewText(look.Bad, ""), chain: parts.Hint("")}
-	l.list = newEntryList(table == nil)
-	l.list.OnSelect = l.showDetail
-	l.export = &parts.Action{Label: words.T("Export…"), Icon: theme.DocumentSaveIcon(), Key: fyne.KeyE, Do: l.askExport, When: func() bool { return len(l.list.Items) > 0 }}
+	l := &Log{
+		Desk:    d,
+		table:   table,
+		limit:   pageEntries,
+		list:    newEntryList(table == nil),
+		banner:  parts.NewBanner(),
+		damage:  parts.NewBanner(),
+		problem: parts.NewText(look.Bad, ""),
+		heading: parts.Strong("").Clipped(),
+		facts:   parts.Hint("").Clipped(),
+		chain:   parts.NewButton("", nil, nil).Quiet(),
+	}
+	l.makeActions()
+	l.list.OnSelect = l.describe
+	l.list.OnOpen(func(audit.Entry) { l.showDetails() })
+	l.list.Menu = func() []*fyne.MenuItem { return parts.Items(l.diff, l.details) }
 	l.older = parts.NewButton(words.T("Show older entries"), nil, func() {
 		l.limit += pageEntries
 		l.read()
 	})
 	l.older.Hide()
-	page := parts.Fill(l.list.Grid, parts.Bar(parts.Column(l.newFilters(), l.problem)), l.banner.Container, l.list.Grid,
-		parts.NewPanel(look.Surface, parts.Bar(parts.Lines(l.detail, parts.Spread(l.chain, l.older, l.export.Button())))))
+	l.chain.Hide()
+	buttons := parts.Flow(l.diff.Button().Primary(), l.details.Button(), l.export.Button(), l.older, l.chain)
+	foot := parts.NewPanel(look.Surface, parts.Bar(parts.Lines(parts.Sized(0, 52, parts.Tight(l.heading, l.facts)), buttons)))
+	page := parts.Fill(l.list.Grid, parts.Bar(parts.Column(l.newFilters(), l.problem)), l.banner.Container, l.damage.Container, l.list.Grid, foot)
 	if l.content = page; table == nil {
 		l.content = parts.Fill(page, desk.Header(parts.Title(words.T("Audit log"))), page)
 	}
 	return l
 }
 
+func (l *Log) makeActions() {
+	hasEntries := func() bool { return len(l.list.Items) > 0 }
+	l.diff = &parts.Action{Label: words.T("See what changed"), Icon: look.CompareIcon, Key: fyne.KeyD, Do: l.showDiff, When: func() bool {
+		selected, _ := l.list.Item()
+		return hasDiff(selected)
+	}}
+	l.details = &parts.Action{Label: words.T("Details"), Do: l.showDetails, When: hasEntries}
+	l.export = &parts.Action{Label: words.T("Export…"), Icon: theme.DocumentSaveIcon(), Key: fyne.KeyE, Do: l.askExport, When: hasEntries}
+	parts.Update(l.diff, l.details, l.export)
+}
+
 func newEntryList(withTable bool) *grid.List[audit.Entry] {
 	fields := []grid.Field[audit.Entry]{
-		grid.TextField(words.Zoned(words.T("When")), func(e audit.Entry) string { return words.Time(e.Time) }),
-		grid.TextField(words.T("Who"), func(e audit.Entry) string { return words.Join(" @ ", e.Actor, e.Computer) }),
+		grid.TextField(words.Zoned(words.T("When")), func(e audit.Entry) string { return words.Time(e.Time.Truncate(time.Second)) }),
+		grid.TextField(words.T("Who"), who),
 		grid.TextField(words.T("Through"), func(e audit.Entry) string { return words.Term(e.Via) }),
 		grid.TextField(words.T("Action"), func(e audit.Entry) string { return words.Term(e.Action) }),
 	}
@@ -85,8 +105,8 @@ func newEntryList(withTable bool) *grid.List[audit.Entry] {
 		}))
 	}
 	list := grid.NewList(append(fields,
-		grid.TextField(words.T("Snapshot"), func(e audit.Entry) string { return engines.ShortID(e.SnapshotID) }),
 		grid.Field[audit.Entry]{Column: grid.Column{Title: words.T("Outcome")}, Cell: func(e audit.Entry) grid.Cell { return desk.Status(string(e.Outcome)) }},
+		grid.TextField(words.T("Result"), effect),
 		grid.WideField(words.T("Reason"), func(e audit.Entry) string { return e.Reason }))...)
 	list.Empty = words.T("No entries match. Reverts, restores, holds, locks and cleanups are recorded here as they happen.")
 	return list
@@ -164,35 +184,8 @@ func (l *Log) read() {
 		l.list.Mark(max(l.list.Selected().Row, min(0, l.list.Rows()-1)))
 		parts.SetVisible(l.older, log.More)
 		parts.Update(l.export)
-		l.showDetail()
-		l.UpdateMenu()
+		l.describe()
 	})
-}
-
-func (l *Log) showDetail() {
-	e, selected := l.list.Item()
-	if !selected {
-		parts.Replace(l.detail)
-		return
-	}
-	parts.Replace(l.detail,
-		parts.Tight(parts.Fact(words.T("When"), words.Moment(e.Time)), parts.Fact(words.T("System user"), e.OSUser),
-			parts.Fact(words.T("Server user"), e.EngineUser), parts.Fact(words.T("Reason"), e.Reason), parts.Fact(words.T("Detail"), words.Sentence(e.Detail))),
-		parts.Tight(parts.Fact(words.T("Snapshot"), e.SnapshotID), parts.Fact(words.T("Safety snapshot"), e.SafetySnapshotID),
-			parts.Fact(words.T("Result"), e.ResultSnapshotID), parts.Fact(words.T("Label"), e.Label), parts.Fact(words.T("New table"), e.NewTable),
-			parts.Fact(words.T("Where"), strings.Join(e.Filters, "; ")), parts.Fact(words.T("Key"), strings.Join(e.Key, ", ")),
-			parts.Fact(words.T("Rows"), rowCounts(e)), parts.Fact(words.T("Columns changed"), strings.Join(e.ChangedColumns, ", "))))
-}
-
-func rowCounts(e audit.Entry) string {
-	if e.RowsAfter == nil {
-		return ""
-	}
-	counts := words.T("from %s to %s", words.Number(*e.RowsBefore), words.Number(*e.RowsAfter))
-	if e.RowsChange == nil {
-		return counts
-	}
-	return words.Facts(counts, words.T("returned: %s, vanished: %s, changed: %s", words.Number(*e.RowsReturn), words.Number(*e.RowsVanish), words.Number(*e.RowsChange)))
 }
 
 func (l *Log) askExport() {
@@ -213,36 +206,18 @@ func (l *Log) askExport() {
 func (l *Log) Content() fyne.CanvasObject { return l.content }
 
 // Menu is for desk.Page.
-func (l *Log) Menu() (string, []*parts.Action) { return words.T("Audit"), []*parts.Action{l.export} }
+func (l *Log) Menu() (string, []*parts.Action) {
+	return words.T("Audit"), []*parts.Action{l.diff, l.details, l.export}
+}
 
 // Focus is for desk.Page.
 func (l *Log) Focus() { l.Desk.Focus(l.list.Grid) }
-
-func describeChain(chain audit.Verification) string {
-	records := func(count int64) string { return words.N(count, "%s record", "%s records") }
-	lines := []string{words.T("The chain verifies: %s, ending in %.16s.", records(int64(chain.Records)), chain.Head)}
-	for _, shared := range chain.Shared {
-		line := words.T("The shared chain of %s verifies: %s, ending in %.16s.", shared.Project, records(shared.Records), shared.Head)
-		if shared.Offline {
-			line += " " + words.T("Only this workspace's copy could be checked.")
-		}
-		lines = append(lines, line)
-	}
-	return words.Join("\n", lines...)
-}
 
 // Reload reads the entries and verifies the chain.
 func (l *Log) Reload() {
 	l.read()
 	verify := func(ctx context.Context) (audit.Verification, error) { return l.App.Audit.Verify(ctx, "") }
-	desk.Read(l.Desk, &l.verifying, "", verify, func(chain audit.Verification, err error) {
-		switch {
-		case err != nil:
-			l.chain.Say(desk.Explain(err))
-		case chain.Records > 0:
-			l.chain.Say(look.Good, describeChain(chain))
-		}
-	})
+	desk.Read(l.Desk, &l.verifying, "", verify, l.showChain)
 	desk.Read(l.Desk, &l.listing, "", l.App.Projects.List, func(list projects.ProjectList, _ error) {
 		options := []parts.Option[string]{{Label: words.T("Any project")}}
 		for _, project := range list.Projects {
@@ -253,4 +228,4 @@ func (l *Log) Reload() {
 }
 
 // Close is for desk.Page.
-func (l *Log) Close() { task.Drop(&l.reading, &l.verifying, &l.listing) }
+func (l *Log) Close() { task.Drop(&l.reading, &l.verifying, &l.listing, &l.finding) }

@@ -2,6 +2,7 @@ package auditlog
 
 import (
 	"context"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -66,7 +67,7 @@ func noticeView(d *desk.Desk, dialog *parts.Dialog, notice audit.Notice, reloadA
 		}))
 	}
 	banner := parts.NewBanner()
-	banner.Say(look.Warn, words.Facts(words.Moment(notice.Time), notice.Table)+"\n"+words.Sentence(notice.Message), buttons...)
+	banner.Say(look.Warn, words.Facts(words.Time(notice.Time.Truncate(time.Second)), notice.Table)+"\n"+words.Sentence(notice.Message), buttons...)
 	return banner.Container
 }
 

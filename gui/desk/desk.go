@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/app"
+	"lookback/app/change"
 	"lookback/app/files"
 	"lookback/app/health"
 	"lookback/app/history"
@@ -49,6 +50,10 @@ type Shell interface {
 	OpenTable(ref naming.TableRef)
 	// OpenFinding opens a table on the rows that show a finding.
 	OpenFinding(ref naming.TableRef, finding health.Finding)
+	// OpenDiff opens a table on the diff of two snapshots.
+	OpenDiff(ref naming.TableRef, from, to string)
+	// Changed is told of a change in place, before the page is read again.
+	Changed(ref naming.TableRef, made change.Change)
 	OpenPage(page Page)
 	FocusPage()
 	// Reload reads everything in sight again.
@@ -123,8 +128,8 @@ func Offline(freshness source.Freshness) string {
 // Release closes something in the background, since that may wait for a read.
 func (d *Desk) Release(open interface{ Close() }) { d.Tasks.Go(func(context.Context) { open.Close() }) }
 
-// Brief names a snapshot.
-func Brief(s history.Brief) string { return words.Snapshot(s.CreatedAt, s.ShortID) }
+// Brief names a snapshot by its time.
+func Brief(s history.Brief) string { return words.Moment(s.CreatedAt) }
 
 // Header is the top of a page: its name, then badges and buttons on the right.
 func Header(title *parts.Text, right ...fyne.CanvasObject) fyne.CanvasObject {

@@ -85,6 +85,11 @@ func Boxed(g *grid.Grid, rows int) fyne.CanvasObject {
 	return parts.Pad(2, 1, parts.NewCard(look.Plain.Fill(), parts.Pad(1, 1, parts.Sized(0, g.HeightFor(rows), g))))
 }
 
+// RowsThatFit is how many rows a dialog's grid has room for, up to most, beside a height of other things.
+func (d *Desk) RowsThatFit(most int, others float32) int {
+	return max(3, min(most, int((d.Canvas.Size().Height-others)/grid.RowHeight)-2))
+}
+
 // Status shows an outcome, or a table's status in work on a project.
 func Status(status string) grid.Cell {
 	tone := look.Good
@@ -97,6 +102,14 @@ func Status(status string) grid.Cell {
 		tone = look.Muted
 	}
 	return grid.Toned(tone, words.Term(status))
+}
+
+// RowsMoved words what a change did to a table's rows, and leaves out what it did not do.
+func RowsMoved(returned, vanished, changed int64) string {
+	return words.Join(", ",
+		words.Unless(returned == 0, words.N(returned, "%s row returned", "%s rows returned")),
+		words.Unless(vanished == 0, words.N(vanished, "%s row removed", "%s rows removed")),
+		words.Unless(changed == 0, words.N(changed, "%s row changed", "%s rows changed")))
 }
 
 // FolderField asks for a table's folder.

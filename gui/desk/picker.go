@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"lookback/app/lists"
 	"lookback/gui/grid"
 	"lookback/gui/look"
 	"lookback/gui/parts"
@@ -28,6 +29,9 @@ type picker struct {
 	place  *parts.Text
 	list   *grid.List[folderEntry]
 	slot   task.Slot
+	// entries are all of the folder's, and wanted is the type of those that are listed.
+	entries []folderEntry
+	wanted  fileType
 }
 
 type folderEntry struct {
@@ -37,9 +41,12 @@ type folderEntry struct {
 	modified time.Time
 }
 
-// PickFile asks for a file that exists.
-func (d *Desk) PickFile(title string, picked func(path string)) {
+// PickFile asks for a file that exists. It lists those that hold rows, and those with some other extensions.
+func (d *Desk) PickFile(title string, picked func(path string), others ...string) {
 	p := d.newPicker(title, "")
+	types := parts.NewChoice(readableTypes(others)...)
+	types.OnPick, p.wanted = p.show, types.Value()
+	p.dialog.Foot.Add(parts.Labelled(words.T("Show"), parts.Row(types)))
 	p.open(words.T("Open"), func(path string, exists bool) {
 		if !exists {
 			p.name.Complain(words.T("There is no such file. Pick one from the list, or type its path."))
@@ -60,7 +67,11 @@ func (d *Desk) PickTarget(title, name string, formats []string, picked func(path
 		return p.name.Text
 	}
 	format := parts.NewChoice(parts.Names(formats...)...)
-	format.OnPick = func(extension string) { p.name.SetText(stem() + extension) }
+	p.wanted = fileType(formats[0])
+	format.OnPick = func(extension string) {
+		p.name.SetText(stem() + extension)
+		p.show(fileType(extension))
+	}
 	p.dialog.Foot.Add(parts.Labelled(words.T("Format"), parts.Row(format)))
 	var warned string
 	p.open(words.T("Save"), func(path string, exists bool) {
@@ -105,7 +116,7 @@ func (d *Desk) newPicker(title, name string) *picker {
 		}),
 		grid.TextField(words.T("Modified"), func(e folderEntry) string { return words.Time(e.modified) }),
 	)
-	p.list.Empty = words.T("This folder is empty.")
+	p.name.OnDown = p.list.Focus
 	p.list.OnSelect = func() {
 		if entry, _ := p.list.Item(); !entry.folder {
 			p.name.SetText(entry.name)
@@ -121,7 +132,7 @@ func (d *Desk) newPicker(title, name string) *picker {
 	home, _ := os.UserHomeDir()
 	up := parts.NewButton(words.T("Up"), theme.MoveUpIcon(), func() { p.browse(filepath.Dir(p.Folder)) })
 	toHome := parts.NewButton(words.T("Home folder"), theme.HomeIcon(), func() { p.browse(home) })
-	p.dialog = d.Dialog(title, parts.Medium, parts.Spread(p.place, up, toHome), Boxed(p.list.Grid, 12))
+	p.dialog = d.Dialog(title, parts.Medium, parts.Spread(p.place, up, toHome), Boxed(p.list.Grid, d.RowsThatFit(12, 300)))
 	p.dialog.Foot.Add(p.name.Row)
 	p.dialog.OnClose = p.slot.Drop
 	d.Folder = cmp.Or(d.Folder, documentsIn(home))
@@ -172,9 +183,19 @@ func (p *picker) browse(folder string) {
 		}
 		p.Folder = folder
 		p.place.SetText(folder)
-		p.list.Reset(0)
-		p.list.SetItems(entries)
+		p.entries = entries
+		p.show(p.wanted)
 	})
+}
+
+// show lists the folders, and the files of one type.
+func (p *picker) show(wanted fileType) {
+	p.wanted = wanted
+	if p.list.Empty = words.T("This folder is empty."); len(p.entries) > 0 {
+		p.list.Empty = words.T("No file here is of the chosen type.")
+	}
+	p.list.Reset(0)
+	p.list.SetItems(lists.Where(p.entries, func(e folderEntry) bool { return e.folder || wanted.has(e.name) }))
 }
 
 // readFolder lists what is not hidden, folders first.

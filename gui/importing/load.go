@@ -40,7 +40,7 @@ func Open(d *desk.Desk, into naming.TableRef, paths ...string) {
 
 // PickAndLoad asks for a file and opens it. What the table leaves empty is suggested.
 func PickAndLoad(d *desk.Desk, into naming.TableRef) {
-	d.PickFile(words.T("Open a CSV, Excel, JSON Lines or Parquet file, or a bundle"), func(path string) { Open(d, into, path) })
+	d.PickFile(words.T("Open a file or a bundle"), func(path string) { Open(d, into, path) }, files.BundleExtension)
 }
 
 func openBundle(d *desk.Desk, path string) {

@@ -3,7 +3,6 @@ package parts
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/widget"
 )
 
 // Action is something that a person can do, from a button, a menu or the keyboard.
@@ -18,6 +17,8 @@ type Action struct {
 	When func() bool
 	// On, if set, says whether what the action turns on and off is on. Its menu item and buttons show that.
 	On func() bool
+	// Main, if set, says whether its buttons stand out as the obvious next action.
+	Main *bool
 
 	buttons []*Button
 }
@@ -46,11 +47,9 @@ func Update(actions ...*Action) {
 				button.SetText(action.Label)
 			}
 			if action.On != nil {
-				button.Importance = widget.MediumImportance
-				if action.On() {
-					button.Importance = widget.HighImportance
-				}
-				button.Refresh()
+				button.standOut(action.On())
+			} else if action.Main != nil {
+				button.standOut(*action.Main)
 			}
 			SetEnabled(action.possible(), button)
 		}

@@ -8,22 +8,29 @@ import (
 
 // Fyne gives a key only to the focused control. Those here hand on the keys that belong to the window.
 func handOn(from fyne.CanvasObject, event *fyne.KeyEvent) bool {
-	if event.Name != fyne.KeyEscape && event.Name != fyne.KeyF5 {
+	c := canvasOf(from)
+	if c == nil || c.OnTypedKey() == nil {
 		return false
 	}
-	if c := canvasOf(from); c != nil && c.OnTypedKey() != nil {
-		c.OnTypedKey()(event)
+	switch event.Name {
+	case fyne.KeyEscape, fyne.KeyF1, fyne.KeyF5:
+	case fyne.KeyPageUp, fyne.KeyPageDown:
+		if dialogOf(from) == nil {
+			return false
+		}
+	default:
+		return false
 	}
+	c.OnTypedKey()(event)
 	return true
 }
 
 // submits has Enter press the main button of the control's dialog. One that destroys something takes more than that.
 func submits(from fyne.CanvasObject, event *fyne.KeyEvent) bool {
-	c := canvasOf(from)
-	if c == nil || event.Name != fyne.KeyReturn && event.Name != fyne.KeyEnter {
+	if event.Name != fyne.KeyReturn && event.Name != fyne.KeyEnter {
 		return false
 	}
-	if d, inDialog := c.Overlays().Top().(*Dialog); inDialog && d.Confirm != nil && d.Confirm.Importance != widget.DangerImportance {
+	if d := dialogOf(from); d != nil && d.Confirm != nil && d.Confirm.Importance != widget.DangerImportance {
 		d.Confirm.Tapped(nil)
 	}
 	return true
@@ -48,6 +55,13 @@ func NewButton(label string, icon fyne.Resource, do func()) *Button {
 func (b *Button) Primary() *Button {
 	b.Importance = widget.HighImportance
 	return b
+}
+
+func (b *Button) standOut(on bool) {
+	if b.Importance = widget.MediumImportance; on {
+		b.Importance = widget.HighImportance
+	}
+	b.Refresh()
 }
 
 // Quiet takes the button's background away.
@@ -173,6 +187,20 @@ func Names(names ...string) []Option[string] {
 	options := make([]Option[string], len(names))
 	for i, name := range names {
 		options[i] = Option[string]{name, name}
+	}
+	return options
+}
+
+// Distinguished adds its value to each label that another option has too.
+func Distinguished(options []Option[string]) []Option[string] {
+	uses := map[string]int{}
+	for _, option := range options {
+		uses[option.Label]++
+	}
+	for i, option := range options {
+		if uses[option.Label] > 1 {
+			options[i].Label += " (" + option.Value + ")"
+		}
 	}
 	return options
 }

@@ -19,6 +19,9 @@ func Details(objects ...fyne.CanvasObject) *fyne.Container {
 		} else {
 			toggle.SetIcon(theme.MenuExpandIcon())
 		}
+		if d := dialogOf(toggle); d != nil {
+			d.reveal(toggle)
+		}
 	}
 	return Lines(Row(toggle), detail)
 }

@@ -25,8 +25,10 @@ const dialogMargin = 20
 // Dialog is a card over the window. It is as tall as its body, which scrolls when the window is too low for it.
 type Dialog struct {
 	widget.BaseWidget
-	// Body scrolls, and Foot stays in sight below it.
-	Body, Foot *fyne.Container
+	// Body scrolls, and Head and Foot stay in sight above and below it.
+	Head, Body, Foot *fyne.Container
+	// Tall keeps the dialog at its full height, whatever its body holds.
+	Tall bool
 	// Status says what went wrong, or what is going on.
 	Status Banner
 	// Confirm is nil in a dialog that only informs.
@@ -43,16 +45,18 @@ type Dialog struct {
 	width         float32
 	first         fyne.Focusable
 	card, buttons *fyne.Container
+	scroll        *container.Scroll
 	busy, closed  bool
 }
 
 // NewDialog makes a dialog with a Close button.
 func NewDialog(c fyne.Canvas, title string, width float32, body ...fyne.CanvasObject) *Dialog {
-	d := &Dialog{canvas: c, width: width, Body: Column(body...), Foot: Column(), Status: NewBanner(), Extra: Row()}
+	d := &Dialog{canvas: c, width: width, Head: Column(), Body: Column(body...), Foot: Column(), Status: NewBanner(), Extra: Row()}
 	d.Dismiss = NewButton(words.T("Close"), nil, d.Close)
 	d.buttons = Row(d.Dismiss)
-	scroll := container.New(scrollFit{d}, container.NewVScroll(d.Body))
-	d.card = container.New(stack{gap: 8, filler: scroll}, Title(title).Clipped(), scroll, d.Foot, d.Status.Container,
+	d.scroll = container.NewVScroll(d.Body)
+	scroll := container.New(scrollFit{d}, d.scroll)
+	d.card = container.New(stack{gap: 8, filler: scroll}, Lines(Title(title).Clipped(), d.Head), scroll, d.Foot, d.Status.Container,
 		container.NewHBox(d.Extra, layout.NewSpacer(), d.buttons))
 	d.ExtendBaseWidget(d)
 	return d
@@ -87,7 +91,37 @@ func (d *Dialog) Open(focus fyne.Focusable) {
 }
 
 // Focus gives the keyboard to a control that was added after the dialog opened.
-func (d *Dialog) Focus(control fyne.Focusable) { d.canvas.Focus(control) }
+func (d *Dialog) Focus(control fyne.Focusable) {
+	d.first = control
+	d.canvas.Focus(control)
+}
+
+func dialogOf(object fyne.CanvasObject) *Dialog {
+	c := canvasOf(object)
+	if c == nil {
+		return nil
+	}
+	dialog, _ := c.Overlays().Top().(*Dialog)
+	return dialog
+}
+
+// reveal scrolls what has just unfolded below a button into sight, and gives back the keyboard if a click took it.
+func (d *Dialog) reveal(button fyne.CanvasObject) {
+	d.Refresh()
+	place := fyne.CurrentApp().Driver().AbsolutePositionForObject
+	d.scroll.ScrollToOffset(fyne.NewPos(0, place(button).Y-place(d.Body).Y))
+	if d.canvas.Focused() == nil {
+		d.canvas.Focus(d.first)
+	}
+}
+
+// Page scrolls the body by some pages, downwards if they are positive.
+func (d *Dialog) Page(pages float32) {
+	d.scroll.ScrollToOffset(d.scroll.Offset.AddXY(0, pages*0.9*d.scroll.Size().Height))
+}
+
+// ScrollToTop is for a body that was replaced.
+func (d *Dialog) ScrollToTop() { d.scroll.ScrollToTop() }
 
 // Update turns Confirm on or off.
 func (d *Dialog) Update() {
@@ -146,9 +180,12 @@ func (d *Dialog) CreateRenderer() fyne.WidgetRenderer {
 type scrollFit struct{ *Dialog }
 
 func (s scrollFit) MinSize([]fyne.CanvasObject) fyne.Size {
-	room := s.canvas.Size().Height - 2*dialogMargin - 120 - s.Foot.MinSize().Height
+	room := s.canvas.Size().Height - 2*dialogMargin - 120 - s.Head.MinSize().Height - s.Foot.MinSize().Height
 	if s.Status.Visible() {
 		room -= s.Status.MinSize().Height
+	}
+	if s.Tall {
+		return fyne.NewSize(0, room)
 	}
 	return fyne.NewSize(0, max(40, min(s.Body.MinSize().Height, room)))
 }

@@ -117,6 +117,11 @@ func Row(objects ...fyne.CanvasObject) *fyne.Container {
 	return container.New(layout.NewCustomPaddedHBoxLayout(gap), objects...)
 }
 
+// Leading gives main the width that an object on its left leaves.
+func Leading(left, main fyne.CanvasObject) *fyne.Container {
+	return container.NewBorder(nil, nil, left, nil, main)
+}
+
 // Pad leaves a margin around an object.
 func Pad(vertical, horizontal float32, object fyne.CanvasObject) *fyne.Container {
 	return container.New(layout.NewCustomPaddedLayout(vertical, vertical, horizontal, horizontal), object)

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"time"
 
 	"fyne.io/fyne/v2/theme"
 
@@ -20,7 +21,7 @@ import (
 
 func checkpointOutcomes(checkpoint keep.Checkpoint) (done int, tables []outcome) {
 	for _, t := range checkpoint.Tables {
-		if tables = append(tables, outcomeOf(t)); t.Status == batch.StatusHeld || t.Status == batch.StatusReleased {
+		if tables = append(tables, outcomeOf(t, false)); t.Status == batch.StatusHeld || t.Status == batch.StatusReleased {
 			done++
 		}
 	}
@@ -32,7 +33,7 @@ func (p *Page) askCheckpoint() {
 	reason, pull := desk.ReasonField(), parts.NewCheck(words.T("Also keep a copy of each table on this computer"), false, nil)
 	parts.SetVisible(pull, p.project.Connection != nil)
 	dialog := p.Dialog(words.T("Create a checkpoint of %s", p.name), parts.Narrow,
-		parts.Paragraph(words.T("A checkpoint holds the current snapshot of every table under one name.")),
+		parts.Strong(words.T("A checkpoint holds the current snapshot of every table under one name.")),
 		name.Row, reason.Row, pull, parts.Note(look.Warn, words.Sentence(keep.HoldWarning())))
 	dialog.Ask(words.T("Create Checkpoint"), func() {
 		if !parts.Valid(name) {
@@ -70,7 +71,7 @@ func (p *Page) showCheckpoints() {
 	type summary = keep.CheckpointSummary
 	list := grid.NewList(
 		grid.WideField(words.T("Name"), func(c summary) string { return c.Name }),
-		grid.TextField(words.Zoned(words.T("When")), func(c summary) string { return words.Time(c.CreatedAt) }),
+		grid.TextField(words.Zoned(words.T("When")), func(c summary) string { return words.Time(c.CreatedAt.Truncate(time.Second)) }),
 		grid.NumberField(words.T("Tables"), func(c summary) string { return words.Number(c.Tables) }),
 		grid.NumberField(words.T("Holds lost"), func(c summary) string { return words.Number(c.LostTables) }))
 	list.Empty = words.T("No checkpoints yet. Create one before a risky reload.")
@@ -99,7 +100,7 @@ func (p *Page) showCheckpoints() {
 func (p *Page) askReleaseCheckpoint(name string) {
 	reason := desk.ReasonField()
 	dialog := p.Dialog(words.T("Release checkpoint %q", name), parts.Narrow,
-		parts.Paragraph(words.T("Its snapshots return to the normal lifecycle. Once their retention is over, a cleanup removes them for good.")), reason.Row)
+		parts.Strong(words.T("Once their retention is over, a cleanup removes its snapshots for good.")), reason.Row)
 	typed := desk.NewLateConfirmation(dialog)
 	dialog.Ask(words.T("Release"), func() {
 		request := keep.CheckpointRequest{Project: p.name, Name: name, Reason: reason.Text, Confirm: typed.Text()}

@@ -16,9 +16,9 @@ import (
 
 func cleanupReport(cleanup keep.Cleanup) (r report) {
 	for _, t := range cleanup.Tables {
-		row := outcomeOf(t.Outcome)
+		row := outcomeOf(t.Outcome, cleanup.DryRun)
 		if t.Status == batch.StatusCleaned {
-			row.detail = words.T("Snapshots that expire: %s. Kept: %s.", words.Number(len(t.Expired)), words.Number(t.Kept))
+			row.gist = words.T("Snapshots that expire: %s. Kept: %s.", words.Number(len(t.Expired)), words.Number(t.Kept))
 			if len(t.Expired) == 0 {
 				row.status = desk.Status(string(audit.OutcomeNoOp))
 			} else if cleanup.DryRun {
@@ -36,7 +36,7 @@ func cleanupReport(cleanup keep.Cleanup) (r report) {
 // dryRun opens a dialog on what a cleanup would remove. It can be confirmed once that is in sight, and worth it.
 func (p *Page) dryRun(title, verb string, worth func(keep.Cleanup) bool, confirm func(*parts.Dialog, keep.Cleanup)) {
 	var planned keep.Cleanup
-	ready, summary, list := false, parts.Paragraph(""), newOutcomes()
+	ready, summary, list := false, parts.Strong(""), newOutcomes(p.Desk)
 	dialog := p.Dialog(title, parts.Medium, summary, list.content)
 	dialog.Ready = func() bool { return ready }
 	dialog.AskDanger(verb, func() { confirm(dialog, planned) })

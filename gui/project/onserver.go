@@ -16,11 +16,11 @@ import (
 func onServerReport(result keep.OnServer) (r report) {
 	set := 0
 	for _, t := range result.Tables {
-		row := outcomeOf(t.Outcome)
+		row := outcomeOf(t.Outcome, result.DryRun)
 		if t.Status == keep.StatusSet {
 			set++
 			row.status = grid.Toned(look.Good, words.T("set"))
-			row.detail = describeOnServer(t)
+			row.gist = describeOnServer(t)
 		}
 		if t.Status == keep.StatusSet && result.DryRun {
 			row.status = grid.Toned(look.Accent, words.T("will be set"))
@@ -32,9 +32,10 @@ func onServerReport(result keep.OnServer) (r report) {
 }
 
 func describeOnServer(t keep.TableOnServer) string {
-	text := words.T("To %s hours.", words.Number(t.ToHours))
+	hours := words.N(t.ToHours, "%s hour", "%s hours")
+	text := words.T("To %s.", hours)
 	if t.FromHours != nil {
-		text = words.T("From %s to %s hours.", words.Number(*t.FromHours), words.Number(t.ToHours))
+		text = words.T("From %s to %s", words.Number(*t.FromHours), hours) + "."
 	}
 	if t.Shortens {
 		text += " " + words.T("That exposes %s to other tools' cleanups.", words.Snapshots(t.Exposed))
@@ -44,9 +45,9 @@ func describeOnServer(t keep.TableOnServer) string {
 
 // askOnServer shows what a retention of so many days would change on the server, and offers to save and apply it.
 func (p *Page) askOnServer(days int) {
-	ready, list, typed := false, newOutcomes(), (*desk.Confirmation)(nil)
+	ready, list, typed := false, newOutcomes(p.Desk), (*desk.Confirmation)(nil)
 	dialog := p.Dialog(words.T("Apply the retention of %s on the server", p.name), parts.Medium,
-		parts.Paragraph(words.T("Other tools' cleanups go by each table's own setting on the server. This sets it to Lookback's, and removes no snapshot.")), list.content)
+		parts.Strong(words.T("Each table gets Lookback's retention on the server, and no snapshot is removed.")), list.content)
 	dialog.Ready = func() bool { return ready && (typed == nil || typed.Matches()) }
 	request := keep.OnServerRequest{Project: p.name}
 	if days != p.project.RetentionDays {

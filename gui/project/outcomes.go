@@ -1,6 +1,9 @@
 package project
 
 import (
+	"cmp"
+	"slices"
+
 	"fyne.io/fyne/v2"
 
 	"lookback/app/batch"
@@ -16,42 +19,53 @@ import (
 type outcome struct {
 	table  string
 	status grid.Cell
-	detail string
+	// gist fits on the table's line, and more is shown below once that is selected.
+	gist, more string
 }
 
-func outcomeOf(t batch.Outcome, detail ...string) outcome {
-	return outcome{t.Name, desk.Status(t.Status), words.Join(" ", append([]string{words.Sentence(t.Reason)}, detail...)...)}
+// outcomeOf says of a plan what would become of a table, since nothing has happened to it yet.
+func outcomeOf(t batch.Outcome, dryRun bool) outcome {
+	row := outcome{table: t.Name, status: desk.Status(t.Status), gist: words.Sentence(t.Reason)}
+	switch {
+	case dryRun && t.Status == batch.StatusFailed:
+		row.status.Text = words.T("not possible")
+	case dryRun && t.Status == batch.StatusSkipped:
+		row.status.Text = words.T("stays as it is")
+	}
+	return row
 }
 
-// outcomes lists them, with the whole detail of the selected one below.
+// outcomes lists them, with all that there is to say of the selected one below.
 type outcomes struct {
 	*grid.List[outcome]
-	content fyne.CanvasObject
+	content, box *fyne.Container
+	desk         *desk.Desk
 }
 
-func newOutcomes() outcomes {
+func newOutcomes(d *desk.Desk) outcomes {
 	list := grid.NewList(
 		grid.TextField(words.T("Table"), func(o outcome) string { return o.table }),
 		grid.Field[outcome]{Column: grid.Column{Title: words.T("Outcome")}, Cell: func(o outcome) grid.Cell { return o.status }},
-		grid.WideField(words.T("Detail"), func(o outcome) string { return o.detail }))
-	detail := parts.Hint("")
+		grid.WideField(words.T("Detail"), func(o outcome) string { return o.gist }))
+	detail, box := parts.Hint(""), parts.Lines()
 	list.OnSelect = func() {
 		selected, _ := list.Item()
-		detail.SetText(words.Join(": ", selected.table, words.Join(". ", selected.status.Text, selected.detail)))
+		detail.SetText(words.Join(": ", selected.table, cmp.Or(selected.more, selected.gist, selected.status.Text)))
 	}
-	return outcomes{list, parts.Lines(desk.Boxed(list.Grid, 7), detail)}
+	return outcomes{list, parts.Lines(box, detail), box, d}
 }
 
-// show selects the first failure, or else the first table.
+// show lists the failures first and selects the first of them, and lists last the tables to which nothing happens.
 func (o outcomes) show(items []outcome) {
+	ranks := map[look.Tone]int{look.Bad: -2, look.Warn: -1, look.Muted: 1}
+	slices.SortStableFunc(items, func(a, b outcome) int { return ranks[a.status.Tone] - ranks[b.status.Tone] })
+	o.Reset(0)
 	o.SetItems(items)
-	for i, item := range items {
-		if item.status.Tone == look.Bad {
-			o.SelectRow(int64(i))
-			return
-		}
+	parts.Replace(o.box, desk.Boxed(o.Grid, min(len(items), o.desk.RowsThatFit(7, 400))))
+	parts.SetVisible(o.box, len(items) > 0)
+	if len(items) > 0 && ranks[items[0].status.Tone] < 0 {
+		o.SelectRow(0)
 	}
-	o.SelectRow(0)
 	o.OnSelect()
 }
 
@@ -63,7 +77,7 @@ type report struct {
 }
 
 func (p *Page) showDetails(tone look.Tone, r report) {
-	list := newOutcomes()
+	list := newOutcomes(p.Desk)
 	p.Dialog(p.name, parts.Wide, parts.Note(tone, r.summary), list.content).Open(nil)
 	list.show(r.tables)
 }

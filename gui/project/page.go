@@ -38,14 +38,15 @@ type Page struct {
 	banner  parts.Banner
 	about   *parts.Text
 	list    *grid.List[browse.Table]
-	loadNow *parts.Button
+	// loadNow is for a local project, and pullNow for one on a server.
+	loadNow, pullNow *parts.Button
 	// storage is read only for the tables in sight. A nil one could not be read.
 	storage map[tableVersion]*keep.Storage
 	// reached is whether the list is fresh, so that it is worth asking for more.
 	reached bool
 
 	load, checkpoint, checkpoints, restoreAll, cleanup, settings *parts.Action
-	undoAll, releaseSafety, report                               *parts.Action
+	undoAll, releaseSafety, report, offline                      *parts.Action
 	reading, measuring                                           task.Slot
 }
 
@@ -68,7 +69,10 @@ func New(d *desk.Desk, name string) *Page {
 	p.releaseSafety = &parts.Action{Label: words.T("Release safety snapshots…"), Icon: look.ShieldIcon, When: changeable, Do: p.askReleaseSafety}
 	p.report = &parts.Action{Label: words.T("Report…"), Icon: theme.DocumentIcon(), Do: func() { actions.Report(d, name, "") }}
 	p.settings = &parts.Action{Label: words.T("Settings"), Icon: theme.SettingsIcon(), Key: fyne.KeyComma, When: func() bool { return p.project.Name != "" }, Do: p.showSettings}
-	p.loadNow = p.load.Button()
+	p.offline = &parts.Action{Label: words.T("Work offline…"), Icon: theme.DownloadIcon(), Key: fyne.KeyP, Do: p.showOffline,
+		When: func() bool { return p.project.Connection != nil }}
+	p.loadNow, p.pullNow = p.load.Button(), p.offline.Button()
+	p.pullNow.Hide()
 	buttons := parts.Flow(p.checkpoint.Button(), p.checkpoints.Button(), p.restoreAll.Button(), p.undoAll.Button(), p.cleanup.Button(), p.releaseSafety.Button())
 	tables := parts.Fill(p.list.Grid, p.banner.Container, p.list.Grid, parts.NewPanel(look.Surface, parts.Bar(parts.Lines(p.about, buttons))))
 	p.health = healthview.New(d, name, p.askPutBack)
@@ -78,7 +82,7 @@ func New(d *desk.Desk, name string) *Page {
 		p.Focus()
 		p.UpdateMenu()
 	}
-	p.content = parts.Fill(p.tabs, desk.Header(parts.Title(name), p.lock, p.loadNow, p.settings.Button()), p.tabs)
+	p.content = parts.Fill(p.tabs, desk.Header(parts.Title(name), p.lock, p.loadNow, p.pullNow, p.settings.Button()), p.tabs)
 	return p
 }
 
@@ -230,6 +234,7 @@ func (p *Page) showProject(project projects.Project) {
 	}
 	parts.SetVisible(p.lock, p.project.Locked)
 	parts.SetVisible(p.loadNow, p.load.When())
+	parts.SetVisible(p.pullNow, p.offline.When())
 	parts.Update(p.load, p.checkpoint, p.checkpoints, p.restoreAll, p.undoAll, p.cleanup, p.releaseSafety, p.settings)
 	p.UpdateMenu()
 }
@@ -244,7 +249,7 @@ func (p *Page) Menu() (string, []*parts.Action) {
 		_, actions = p.health.Menu()
 		actions = append(actions, nil)
 	}
-	actions = append(actions, p.load, p.checkpoint, p.checkpoints, p.restoreAll, p.undoAll, p.cleanup, p.releaseSafety, p.report, p.settings, nil)
+	actions = append(actions, p.load, p.checkpoint, p.checkpoints, p.restoreAll, p.undoAll, p.cleanup, p.releaseSafety, p.offline, p.report, p.settings, nil)
 	for i, key := range []fyne.KeyName{fyne.Key1, fyne.Key2} {
 		actions = append(actions, &parts.Action{Label: p.tabs.Items[i].Text, Key: key, Do: func() { p.tabs.SelectIndex(i) }})
 	}

@@ -9,15 +9,11 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
-	"lookback/app/audit"
 	"lookback/app/change"
 	"lookback/app/health"
 	"lookback/app/keep"
-	"lookback/app/lists"
 	"lookback/engines/errs"
-	"lookback/engines/say"
 	"lookback/gui/desk"
-	"lookback/gui/grid"
 	"lookback/gui/look"
 	"lookback/gui/parts"
 	"lookback/gui/task"
@@ -32,18 +28,19 @@ type puttingBack struct {
 	// change is made anew for each plan, from what the dialog then says.
 	change func(context.Context, change.ProjectRequest) (change.RestoredProject, error)
 
-	summary, detail *parts.Text
-	list            outcomes
-	typed           *desk.Confirmation
-	reason          *parts.Field
-	slot            task.Slot
+	summary, totals, detail *parts.Text
+	warning                 parts.Banner
+	list                    outcomes
+	typed                   *desk.Confirmation
+	reason                  *parts.Field
+	slot                    task.Slot
 	// planned is nil until there is a plan that changes something.
 	planned *change.RestoredProject
 }
 
 func (p *Page) newPuttingBack(title, verb string, tables []string, choices ...fyne.CanvasObject) *puttingBack {
-	b := &puttingBack{Page: p, tables: tables, summary: parts.Strong(""), detail: parts.Paragraph(""), list: newOutcomes(), reason: desk.ReasonField()}
-	b.dialog = p.Dialog(title, parts.Wide, append(choices, parts.Tight(b.summary, b.detail), b.list.content)...)
+	b := &puttingBack{Page: p, tables: tables, summary: parts.Strong(""), totals: parts.Paragraph(""), detail: parts.Hint(""), warning: parts.NewBanner(), list: newOutcomes(p.Desk), reason: desk.ReasonField()}
+	b.dialog = p.Dialog(title, parts.Wide, append(choices, parts.Tight(b.summary, b.totals), b.list.content, b.warning.Container, parts.Details(b.detail))...)
 	b.typed = desk.NewConfirmation(b.dialog, p.name)
 	b.dialog.Foot.Objects = append(b.dialog.Foot.Objects, b.typed.Row, b.reason.Row)
 	b.dialog.Ready = func() bool { return b.planned != nil && b.typed.Matches() }
@@ -56,6 +53,8 @@ func (b *puttingBack) forget() {
 	b.planned = nil
 	b.slot.Drop()
 	b.summary.SetText("")
+	b.totals.SetText("")
+	b.warning.Clear()
 	b.detail.SetText("")
 	b.list.show(nil)
 	b.dialog.Status.Clear()
@@ -71,7 +70,9 @@ func (b *puttingBack) plan() {
 	}
 	desk.Prepare(b.Desk, b.dialog, &b.slot, words.T("Working out the plan"), dryRun, func(result change.RestoredProject) {
 		b.summary.SetText(words.Sentence(result.Summary[0]))
-		b.detail.SetText(words.Join(" ", lists.Map(result.Summary[1:], words.Sentence)...))
+		b.totals.SetText(totalsOf(result))
+		b.warning.Say(look.Warn, warningsOf(result))
+		b.detail.SetText(words.Sentences(result.Summary[1:]...))
 		b.list.show(restoredOutcomes(result))
 		if slices.ContainsFunc(result.Tables, change.RestoredTable.Changes) {
 			b.planned = &result
@@ -90,24 +91,6 @@ func (b *puttingBack) submit() {
 		r.offers = append(r.offers, parts.NewButton(words.T("Undo all"), theme.ContentUndoIcon(), b.askUndoAll))
 		return r
 	})
-}
-
-func restoredOutcomes(result change.RestoredProject) (tables []outcome) {
-	for _, t := range result.Tables {
-		detail := t.Notes
-		if t.Plan != nil && !t.NoOp {
-			detail = slices.Concat(t.Plan.Summary, t.Plan.Notes, []say.Sentence{t.Plan.WayBack})
-		}
-		row := outcomeOf(t.Outcome, lists.Map(detail, words.Sentence)...)
-		switch {
-		case t.NoOp:
-			row.status = desk.Status(string(audit.OutcomeNoOp))
-		case t.Changes() && result.DryRun:
-			row.status = grid.Toned(look.Accent, words.T("will be reverted"))
-		}
-		tables = append(tables, row)
-	}
-	return tables
 }
 
 // goal is a choice of where to go back to: a time, a checkpoint, or with neither each table's latest hold.
@@ -139,7 +122,7 @@ func (p *Page) askToGoBack(first goal, tables []string, at time.Time) {
 	}
 	replan := parts.NewButton(words.T("Show the plan"), nil, nil)
 	timed := parts.Row(parts.Sized(200, 0, when), replan)
-	b := p.newPuttingBack(title, words.T("Restore all"), tables, parts.Labelled(words.T("Go back to"), parts.Row(target, timed, together)))
+	b := p.newPuttingBack(title, words.T("Restore all"), tables, parts.Labelled(words.T("Go back to"), parts.Flow(target, timed, together)))
 	plan := func() {
 		chosen := target.Value()
 		restore := change.RestoreAllRequest{Label: chosen.label, AllOrNothing: together.Checked}

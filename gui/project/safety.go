@@ -22,9 +22,9 @@ func (p *Page) askReleaseSafety() {
 		parts.Option[string]{Label: words.Days(7), Value: "7d"},
 		parts.Option[string]{Label: words.Days(1), Value: "1d"},
 		parts.Option[string]{Label: words.T("Any age"), Value: "0s"})
-	summary := parts.Paragraph("")
+	summary := parts.Strong("")
 	warning := parts.NewBanner()
-	list := newOutcomes()
+	list := newOutcomes(p.Desk)
 	reason := desk.ReasonField()
 	dialog := p.Dialog(words.T("Release the safety snapshots of %s", p.name), parts.Medium,
 		parts.Labelled(words.T("Older than"), parts.Row(age)), summary, warning.Container, list.content, reason.Row)
@@ -58,17 +58,11 @@ func (p *Page) askReleaseSafety() {
 
 func safetySnapshots(n int) string { return words.N(n, "%s safety snapshot", "%s safety snapshots") }
 
-// safetyOutcomes puts the tables that have nothing to release last.
-func safetyOutcomes(result keep.SafetyRelease) []outcome {
-	var rows, skipped []outcome
+func safetyOutcomes(result keep.SafetyRelease) (rows []outcome) {
 	for _, t := range result.Tables {
-		row := outcomeOf(t.Outcome)
-		if t.Status == batch.StatusSkipped {
-			skipped = append(skipped, row)
-			continue
-		}
+		row := outcomeOf(t.Outcome, result.DryRun)
 		if t.Status == batch.StatusReleased {
-			row.detail = words.T("Safety snapshots that go: %s. Kept: %s.", words.Number(len(t.Released)), words.Number(t.Kept))
+			row.gist = words.T("Safety snapshots that go: %s. Kept: %s.", words.Number(len(t.Released)), words.Number(t.Kept))
 		}
 		switch {
 		case t.Status != batch.StatusReleased:
@@ -79,5 +73,5 @@ func safetyOutcomes(result keep.SafetyRelease) []outcome {
 		}
 		rows = append(rows, row)
 	}
-	return append(rows, skipped...)
+	return rows
 }

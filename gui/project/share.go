@@ -33,13 +33,18 @@ func (p *Page) askShare() {
 	dialog.Ask(words.T("Share"), func() { desk.Submit(p.Desk, dialog, words.T("Sharing the project"), share(false), p.tellSharing) })
 	dialog.Open(nil)
 	desk.Prepare(p.Desk, dialog, new(task.Slot), words.T("Working out the plan"), share(true), func(plan projects.Sharing) {
-		for _, line := range plan.Plan {
-			dialog.Body.Add(parts.Paragraph(words.Sentence(line)))
-		}
+		lead := words.T("Everyone who connects to this database gets one lock, one set of holds and one audit log.")
 		if plan.NoOp {
-			dialog.Body.Add(parts.Paragraph(words.Sentence(plan.Message)))
+			lead = words.Sentence(plan.Message)
+		}
+		dialog.Body.Add(parts.Strong(lead))
+		if len(plan.Plan) > 0 {
+			dialog.Body.Add(parts.Paragraph(words.Sentence(plan.Plan[0])))
 		}
 		dialog.Body.Add(parts.Note(look.Warn, words.Sentences(plan.Notes...)))
+		if len(plan.Plan) > 1 {
+			dialog.Body.Add(parts.Details(parts.Paragraph(words.Sentences(plan.Plan[1:]...))))
+		}
 		planned = true
 	})
 }

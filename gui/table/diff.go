@@ -150,6 +150,7 @@ func (t *diffTab) update() {
 		t.flags.Clear()
 	}
 	t.offerRepairs()
+	t.recommend()
 	parts.Update(t.revert, t.undoWrite, t.restore, t.history)
 	p.UpdateMenu()
 }

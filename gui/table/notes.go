@@ -3,12 +3,10 @@ package table
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"lookback/app/browse"
 	"lookback/app/notes"
-	"lookback/engines"
 	"lookback/gui/desk"
 	"lookback/gui/look"
 	"lookback/gui/parts"
@@ -49,7 +47,7 @@ func (p *Page) allNotes() []notes.Note {
 func (p *Page) showNotes() {
 	dialog := p.Dialog(words.T("Notes on %s", p.ref.Name), parts.Medium)
 	for _, note := range p.allNotes() {
-		on := words.Snapshot(note.SnapshotTime, engines.ShortID(note.SnapshotID))
+		on := words.Moment(note.SnapshotTime)
 		if p.indexOf(note.SnapshotID) < 0 {
 			on = words.Facts(on, words.T("expired"))
 		}
@@ -67,8 +65,7 @@ func latestNote(snapshot browse.Snapshot) string {
 	if len(snapshot.Notes) == 0 {
 		return ""
 	}
-	note := snapshot.Notes[len(snapshot.Notes)-1]
-	return "“" + strings.Join(strings.Fields(note.Text), " ") + "”"
+	return words.Quoted(snapshot.Notes[len(snapshot.Notes)-1].Text)
 }
 
 // countNotes is for a line with no room for a note itself.

@@ -12,7 +12,6 @@ import (
 
 	"lookback/app/browse"
 	"lookback/app/health"
-	"lookback/app/history"
 	"lookback/app/keep"
 	"lookback/app/naming"
 	"lookback/app/projects"
@@ -196,13 +195,9 @@ const recentChoices = 25
 func (p *Page) choices(chosen string) (options []parts.Option[string]) {
 	for i, s := range p.all {
 		if i < recentChoices || s.ID == chosen {
-			label := words.Facts(words.Time(s.CreatedAt), s.ShortID, parts.Shorten(s.Label), notAWrite(s.Brief))
+			label := words.Facts(words.Time(s.CreatedAt), parts.Shorten(labelOf(s)), notAWrite(s.Brief))
 			options = append(options, parts.Option[string]{Label: label, Value: s.ID})
 		}
 	}
-	return options
-}
-
-func (p *Page) revertTo(snapshot history.Brief) {
-	actions.RevertOrRestore(p.Desk, p.ref, p.history.Folder, snapshot)
+	return parts.Distinguished(options)
 }

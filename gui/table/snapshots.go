@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -8,7 +9,6 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/app/browse"
-	"lookback/app/history"
 	"lookback/app/keep"
 	"lookback/gui/actions"
 	"lookback/gui/desk"
@@ -20,16 +20,16 @@ import (
 
 // snapshots is the Snapshots tab.
 type snapshots struct {
-	page     *Page
-	content  fyne.CanvasObject
-	timeline *timeline
-	list     *grid.List[browse.Snapshot]
-	alert    parts.Banner
-	heading  *parts.Text
-	facts    *parts.Text
-	flags    *parts.Text
-	notes    *parts.Text
-	pullNow  *parts.Button
+	page    *Page
+	content fyne.CanvasObject
+	chart   *chart
+	list    *grid.List[browse.Snapshot]
+	alert   parts.Banner
+	heading *parts.Text
+	facts   *parts.Text
+	flags   *parts.Text
+	notes   *parts.Text
+	pullNow *parts.Button
 	// guessed is the write that was selected for being the last one that is remembered. The server may have a later one.
 	guessed string
 
@@ -43,7 +43,7 @@ func newSnapshots(p *Page) *snapshots {
 	s.list.Selecting, s.list.OnSelect = grid.TwoRows, s.showSelected
 	s.list.OnActivate = func(grid.Position) { s.compareOrView() }
 	s.list.Menu = func() []*fyne.MenuItem { return parts.Items(s.actions()...) }
-	s.timeline = newTimeline(func(index int) {
+	s.chart = newChart(p, func(index int) {
 		s.list.SelectRow(int64(index))
 		s.Focus()
 	})
@@ -51,7 +51,8 @@ func newSnapshots(p *Page) *snapshots {
 	s.pullNow = s.pull.Button()
 	buttons := parts.Flow(s.compare.Button().Primary(), s.view.Button(), s.revert.Button(), s.undoWrite.Button(), s.hold.Button(), s.release.Button(), s.addNote.Button(), s.pullNow)
 	detail := parts.NewPanel(look.Surface, parts.Bar(parts.Lines(parts.Sized(0, 66, parts.Tight(s.heading, s.facts, s.flags, s.notes)), buttons)))
-	s.content = parts.Fill(s.list.Grid, s.alert.Container, s.timeline, s.list.Grid, detail)
+	rows := parts.IfRoom(s.chart.content, s.list.Grid, s.list.HeightFor(4))
+	s.content = parts.Fill(rows, s.alert.Container, rows, detail)
 	s.Reload()
 	return s
 }
@@ -77,53 +78,6 @@ func newSnapshotList(labelCell func(browse.Snapshot) grid.Cell) *grid.List[brows
 		number(words.T("Size"), func(s browse.Snapshot) string { return words.Size(s.Bytes) }),
 		field{Column: grid.Column{Title: words.T("Label"), Width: 140, Stretch: true}, Cell: labelCell},
 		field{Column: grid.Column{Title: words.T("Held"), Width: 120}, Cell: heldCell})
-}
-
-func (s *snapshots) labelCell(it browse.Snapshot) grid.Cell {
-	var current, copied string
-	if it.Current {
-		current = words.T("current")
-	}
-	if s.page.onlyACopy(it) {
-		copied = words.T("only a copy")
-	} else if it.OnDisk && s.page.project.Connection != nil {
-		copied = words.T("on this computer")
-	}
-	text := words.Facts(it.Label, current, notAWrite(it.Brief), copied)
-	switch {
-	case len(it.Flags) > 0:
-		return grid.Toned(look.Warn, words.Facts(countNotes(it), text, words.Sentence(it.Flags[0])))
-	case len(it.Notes) > 0:
-		return grid.Cell{Text: words.Facts(text, latestNote(it)), Icon: theme.DocumentCreateIcon()}
-	case it.Label == "":
-		return grid.Cell{Text: text, Tone: look.Muted}
-	}
-	return grid.Cell{Text: text}
-}
-
-// notAWrite says what a snapshot is instead, if it is not a write.
-func notAWrite(s history.Brief) string {
-	switch {
-	case s.Housekeeping:
-		return words.T("housekeeping")
-	case s.Midway:
-		return words.T("first half of a write")
-	}
-	return ""
-}
-
-func heldCell(s browse.Snapshot) grid.Cell {
-	switch {
-	case s.Held && slices.ContainsFunc(s.Holds, func(h keep.Hold) bool { return h.Lapsing }):
-		return grid.Toned(look.Warn, words.T("lapsing"))
-	case s.Held:
-		return grid.Cell{Text: words.T("held"), Icon: look.PinIcon, Tone: look.Accent}
-	case s.IsUnprotected():
-		return grid.Cell{Text: words.T("not pinned"), Tone: look.Muted}
-	case s.Safety:
-		return grid.Cell{Text: words.T("safety"), Icon: look.ShieldIcon, Tone: look.Muted}
-	}
-	return grid.Cell{}
 }
 
 func (s *snapshots) makeActions() {
@@ -228,10 +182,11 @@ func (s *snapshots) Reload() {
 	}
 	s.list.SetItems(p.all)
 	s.list.Mark(rows...)
-	s.timeline.show(p.history)
+	s.chart.draw()
 	parts.SetVisible(s.pullNow, p.project.Connection != nil)
 	s.showAlert()
 	s.showSelected()
+	s.content.Refresh() // the chart may have come or gone
 }
 
 // showAlert points at the latest flagged write that is still in the table.
@@ -256,7 +211,7 @@ func (s *snapshots) showSelected() {
 	switch selected := s.selected(); len(selected) {
 	case 1:
 		it := selected[0]
-		heading = words.Facts(desk.Brief(it.Brief), words.Term(it.Operation))
+		heading = words.Facts(desk.Brief(it.Brief), cmp.Or(repairOf(it), words.Term(it.Operation)), takenBack(it), it.ShortID)
 		facts = words.Join(" ", expiry(it, s.page.project.Connection != nil), s.whereabouts(it), actions.Inexact(it.InexactColumns))
 		if it.Housekeeping {
 			facts = words.Join(" ", words.T("The engine made this snapshot for itself. It has the same rows as the write before it."), facts)
@@ -277,7 +232,7 @@ func (s *snapshots) showSelected() {
 	s.facts.SetText(facts)
 	s.flags.SetText(flags)
 	s.notes.SetText(notes)
-	s.timeline.mark(s.selectedIDs())
+	s.chart.timeline.mark(s.selectedIDs())
 	parts.Update(s.actions()...)
 	s.page.UpdateMenu()
 }
@@ -299,12 +254,8 @@ func expiry(s browse.Snapshot, onServer bool) string {
 	switch s.KeptBecause {
 	case "current":
 		return words.T("The current snapshot is always kept.")
-	case "held":
-		return words.T("Kept while it is held.")
 	case "after_hold":
 		return words.T("Kept because an earlier snapshot is held.")
-	case "safety":
-		return words.T("A safety snapshot, kept until it is released.")
 	case "retention":
 		until := words.Moment(s.ExpiresAt.Truncate(time.Second))
 		if onServer {
@@ -324,4 +275,4 @@ func expiry(s browse.Snapshot, onServer bool) string {
 func (s *snapshots) Content() fyne.CanvasObject      { return s.content }
 func (s *snapshots) Menu() (string, []*parts.Action) { return "", s.actions() }
 func (s *snapshots) Focus()                          { s.page.Desk.Focus(s.list.Grid) }
-func (s *snapshots) Close()                          {}
+func (s *snapshots) Close()                          { s.chart.close() }

@@ -15,16 +15,18 @@ import (
 )
 
 const (
-	timelineHeight          = 124
-	plotLeft, plotRight     = 84, 24
-	plotTop, plotBottom     = 24, 26
+	timelineHeight          = 104
+	plotLeft, plotRight     = 96, 24
+	plotTop, plotBottom     = 20, 26
 	markSize, leastMarkStep = 14, 4
 )
 
-// timeline charts a table's rows, write by write, oldest on the left.
+// timeline charts a figure of a table, write by write, oldest on the left.
 type timeline struct {
 	widget.BaseWidget
-	history  browse.History
+	history browse.History
+	// figures are by snapshot. One that is missing or NaN is not drawn.
+	figures  map[string]float64
 	selected []string
 	picked   func(index int)
 }
@@ -35,11 +37,14 @@ func newTimeline(picked func(index int)) *timeline {
 	return t
 }
 
-func (t *timeline) show(history browse.History) {
-	t.history = history
-	if t.Hidden = len(history.Snapshots) < 2; !t.Hidden {
-		t.Refresh()
-	}
+func (t *timeline) show(history browse.History, figures map[string]float64) {
+	t.history, t.figures = history, figures
+	t.Refresh()
+}
+
+func (t *timeline) figure(i int) (figure float64, has bool) {
+	figure, has = t.figures[t.history.Snapshots[i].ID]
+	return figure, has && !math.IsNaN(figure)
 }
 
 func (t *timeline) mark(ids []string) {
@@ -60,7 +65,7 @@ type timelineRenderer struct {
 	*timeline
 	objects   []fyne.CanvasObject
 	drawn     fyne.Size
-	low, high int64
+	low, high float64
 	// signs are kept between drawings, since making one means parsing it.
 	signs     map[look.Tone][]*canvas.Image
 	signsUsed map[look.Tone]int
@@ -82,53 +87,60 @@ func (r *timelineRenderer) Refresh() {
 	if len(snapshots) < 2 || r.plotWidth() <= 0 {
 		return
 	}
-	r.low, r.high = snapshots[0].Rows, snapshots[0].Rows
+	var drawn []int
+	r.low, r.high = math.Inf(1), math.Inf(-1)
 	for i := range snapshots {
-		r.low, r.high = min(r.low, snapshots[i].Rows), max(r.high, snapshots[i].Rows)
+		if figure, has := r.figure(i); has {
+			r.low, r.high = min(r.low, figure), max(r.high, figure)
+			drawn = append(drawn, i)
+		}
 	}
-	r.drawAxes()
-	r.drawLine()
-	r.drawMarks()
+	if len(drawn) > 0 {
+		r.drawAxes()
+		r.drawLine(drawn)
+		r.drawMarks(drawn)
+	}
 	canvas.Refresh(r.timeline)
 }
 
-func (r *timelineRenderer) y(rows int64) float32 {
+func (r *timelineRenderer) y(figure float64) float32 {
 	share := float32(0.5)
 	if r.high > r.low {
-		share = float32(float64(rows-r.low) / float64(r.high-r.low))
+		share = float32((figure - r.low) / (r.high - r.low))
 	}
 	return plotTop + (1-share)*(timelineHeight-plotTop-plotBottom)
 }
 
 func (r *timelineRenderer) point(i int) fyne.Position {
 	snapshots := r.history.Snapshots
-	return fyne.NewPos(plotLeft+r.plotWidth()*(1-float32(i)/float32(len(snapshots)-1)), r.y(snapshots[i].Rows))
+	return fyne.NewPos(plotLeft+r.plotWidth()*(1-float32(i)/float32(len(snapshots)-1)), r.y(r.figures[snapshots[i].ID]))
 }
 
 func (r *timelineRenderer) drawAxes() {
-	for _, rows := range slices.Compact([]int64{r.low, r.high}) {
-		r.line(theme.ColorNameSeparator, 1, fyne.NewPos(plotLeft, r.y(rows)), fyne.NewPos(plotLeft+r.plotWidth(), r.y(rows)))
-		r.label(words.Number(rows), fyne.TextAlignTrailing, 0, r.y(rows)-8, plotLeft-12)
+	for _, figure := range slices.Compact([]float64{r.low, r.high}) {
+		r.line(theme.ColorNameSeparator, 1, fyne.NewPos(plotLeft, r.y(figure)), fyne.NewPos(plotLeft+r.plotWidth(), r.y(figure)))
+		r.label(words.Rounded(figure), fyne.TextAlignTrailing, 0, r.y(figure)-8, plotLeft-12)
 	}
-	r.label(words.T("Rows"), fyne.TextAlignTrailing, 0, 1, plotLeft-12)
 	oldest := words.Time(r.history.Snapshots[len(r.history.Snapshots)-1].CreatedAt)
 	if at := r.history.OldestRestorableAt; at != nil {
 		oldest = words.T("Oldest restorable point: %s", words.Time(*at))
 	}
 	const base = timelineHeight - plotBottom + 7
-	r.label(oldest, fyne.TextAlignLeading, plotLeft, base, r.plotWidth())
 	latest := words.Facts(words.Snapshots(len(r.history.Snapshots)), words.Time(r.history.Snapshots[0].CreatedAt))
-	r.label(latest, fyne.TextAlignTrailing, plotLeft, base, r.plotWidth())
+	r.label(oldest, fyne.TextAlignLeading, plotLeft, base, r.plotWidth())
+	if fyne.MeasureText(oldest+"    "+latest, theme.CaptionTextSize(), fyne.TextStyle{}).Width < r.plotWidth() {
+		r.label(latest, fyne.TextAlignTrailing, plotLeft, base, r.plotWidth())
+	}
 }
 
 // drawLine draws the writes that share a few pixels as one stroke from their least to their most, so no spike is lost.
-func (r *timelineRenderer) drawLine() {
-	from := r.point(0)
+func (r *timelineRenderer) drawLine(drawn []int) {
+	from := r.point(drawn[0])
 	top, bottom, merged := from.Y, from.Y, false
-	for i := 1; i < len(r.history.Snapshots); i++ {
+	for _, i := range drawn[1:] {
 		to := r.point(i)
 		top, bottom = min(top, to.Y), max(bottom, to.Y)
-		if from.X-to.X < leastMarkStep && i < len(r.history.Snapshots)-1 {
+		if from.X-to.X < leastMarkStep && i != drawn[len(drawn)-1] {
 			merged = true
 			continue
 		}
@@ -140,11 +152,11 @@ func (r *timelineRenderer) drawLine() {
 	}
 }
 
-func (r *timelineRenderer) drawMarks() {
+func (r *timelineRenderer) drawMarks(drawn []int) {
 	snapshots := r.history.Snapshots
 	roomy := r.plotWidth()/float32(len(snapshots)) > 2*leastMarkStep
 	lastSign := float32(math.MaxFloat32)
-	for i := range snapshots {
+	for _, i := range drawn {
 		s, at := &snapshots[i], r.point(i)
 		if slices.Contains(r.selected, s.ID) {
 			r.line(theme.ColorNameInputBorder, 1, fyne.NewPos(at.X, plotTop), fyne.NewPos(at.X, timelineHeight-plotBottom+4))
@@ -154,6 +166,9 @@ func (r *timelineRenderer) drawMarks() {
 		}
 		switch {
 		case lastSign-at.X < markSize/2:
+		case s.TakenBack != "" && !isOpen(*s):
+			r.sign(look.Muted, theme.ContentUndoIcon(), at)
+			lastSign = at.X
 		case len(s.Flags) > 0:
 			r.sign(look.Warn, theme.WarningIcon(), at)
 			lastSign = at.X

@@ -1,7 +1,9 @@
 package words
 
 import (
+	"math"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,8 +13,24 @@ import (
 // Number writes a count.
 func Number[I int | int64](n I) string { return Phrase(say.Number(int64(n))) }
 
+// Unit is a phrase of N without its count, for where that is shown apart.
+func Unit(n int64, phrase string) string {
+	return strings.TrimSpace(strings.Replace(phrase, Number(n), "", 1))
+}
+
 // Decimal writes a number of any length, given as plain digits.
 func Decimal(digits string) string { return Chosen().Decimal(digits) }
+
+// Rounded writes a figure of a chart in at most about twelve characters.
+func Rounded(figure float64) string {
+	switch size := math.Abs(figure); {
+	case size >= 1e10 || size != 0 && size < 0.01:
+		return Stored(strconv.FormatFloat(figure, 'e', 3, 64))
+	case size >= 1e7 || figure == math.Trunc(figure):
+		return Decimal(strconv.FormatFloat(figure, 'f', 0, 64))
+	}
+	return Decimal(strconv.FormatFloat(figure, 'f', 2, 64))
+}
 
 // Delta writes a change in a count, with its sign.
 func Delta(n int64) string {

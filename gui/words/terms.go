@@ -1,14 +1,5 @@
 package words
 
-import (
-	"time"
-)
-
-// Snapshot names a snapshot by its time and short id.
-func Snapshot(created time.Time, shortID string) string {
-	return Moment(created) + " (" + shortID + ")"
-}
-
 // Term words one of the fixed values of results and the audit log: an action, an outcome, a status or an operation.
 // One that it does not know, such as a server's own word, stays as it is.
 func Term(value string) string {
@@ -69,6 +60,7 @@ var terms = map[string]func() string{
 	"released":             func() string { return T("released") },
 	"restored":             func() string { return T("restored") },
 	"cleaned":              func() string { return T("cleaned") },
+	"pulled":               func() string { return T("pulled") },
 	"skipped":              func() string { return T("skipped") },
 	"added":                func() string { return T("added") },
 	"removed":              func() string { return T("removed") },

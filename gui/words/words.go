@@ -72,5 +72,21 @@ func Join(separator string, parts ...string) string {
 	return strings.Join(kept, separator)
 }
 
+// Unless is a text, or nothing if it is to be left out.
+func Unless(leftOut bool, text string) string {
+	if leftOut {
+		return ""
+	}
+	return text
+}
+
+// Quoted puts a person's words, if there are any, on one line between quotation marks.
+func Quoted(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "“" + strings.Join(strings.Fields(text), " ") + "”"
+}
+
 // Facts puts short facts on one line.
 func Facts(facts ...string) string { return Join("  ·  ", facts...) }
