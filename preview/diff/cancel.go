@@ -9,9 +9,12 @@ import (
 
 // match cancels the rows that are the same on both sides, and pairs the rest. Where a key is unique, equal rows meet
 // in its join and cancel there, which saves working out digests.
-func (d *Diff) match(ctx context.Context, input Input, noKey bool) error {
+func (d *Diff) match(ctx context.Context, input Input, options Options) error {
+	noKey := options.NoKey
 	d.values = [2]duck.Relation{input.Before, input.After}
 	switch {
+	case options.IgnoreCase:
+		return d.matchInAnyCase(ctx, noKey)
 	case input.Sides == ChangeSets && d.key != nil:
 		repeats, err := d.keyRepeatsAmongValues(ctx)
 		if err != nil {
@@ -27,10 +30,32 @@ func (d *Diff) match(ctx context.Context, input Input, noKey bool) error {
 }
 
 // matchByDigests works for any rows and any key, or none.
-func (d *Diff) matchByDigests(ctx context.Context, noKey bool) (err error) {
-	if err := d.cancel(ctx); err != nil {
+func (d *Diff) matchByDigests(ctx context.Context, noKey bool) error {
+	if _, err := d.cancel(ctx); err != nil {
 		return err
 	}
+	return d.pairRest(ctx, noKey)
+}
+
+// matchInAnyCase cancels exactly first, which tells how many rows cancel only for their letter case being ignored.
+func (d *Diff) matchInAnyCase(ctx context.Context, noKey bool) error {
+	differing, err := d.cancel(ctx)
+	if err != nil {
+		return err
+	}
+	for i := range d.fields {
+		d.fields[i].anyCase = true
+	}
+	stillDiffering, err := d.cancel(ctx)
+	if err != nil {
+		return err
+	}
+	d.CaseOnly = differing - stillDiffering
+	d.WithinTolerance = d.CaseOnly
+	return d.pairRest(ctx, noKey)
+}
+
+func (d *Diff) pairRest(ctx context.Context, noKey bool) (err error) {
 	if d.key == nil && !noKey {
 		if err := d.suggestKey(ctx, d.values); err != nil {
 			return err
@@ -44,8 +69,8 @@ func (d *Diff) matchByDigests(ctx context.Context, noKey bool) (err error) {
 	return d.pair(ctx)
 }
 
-// cancel leaves among the values only the rows that have no equal on the other side.
-func (d *Diff) cancel(ctx context.Context) error {
+// cancel leaves among the values only the rows that have no equal on the other side, and counts the later side's.
+func (d *Diff) cancel(ctx context.Context) (left int64, err error) {
 	var sides [2]duck.Side
 	for side := range sides {
 		if sides[side] = (duck.Side{Rows: d.values[side], Same: d.sameOn(d.compared(), side, "")}); len(sides[side].Same) == 0 {
@@ -54,7 +79,7 @@ func (d *Diff) cancel(ctx context.Context) error {
 	}
 	removed, added, err := d.work.Unmatched(ctx, sides[before], sides[after])
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return d.keepValues(ctx, [2]duck.Relation{removed.Relation, added.Relation})
+	return added.Count, d.keepValues(ctx, [2]duck.Relation{removed.Relation, added.Relation})
 }

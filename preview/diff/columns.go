@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"lookback/engines"
 	"lookback/preview/duck"
@@ -28,13 +29,15 @@ type Column struct {
 	// Type is the later type, or the only one.
 	Type       string `json:"type"`
 	TypeBefore string `json:"type_before,omitempty"`
-	// NameBefore is set where the name changed in letter case or edge spaces.
+	// NameBefore is set where the name changed in letter case or edge spaces, or by a Rename.
 	NameBefore string `json:"name_before,omitempty"`
 	Key        bool   `json:"key,omitempty"`
 	Ignored    bool   `json:"ignored,omitempty"`
 	Numeric    bool   `json:"numeric,omitempty"`
 	// TotalChange is how much a numeric column's sum moved, with its sign, if it did.
 	TotalChange string `json:"total_change,omitempty"`
+	// WithinTolerance counts the cells that differ by no more than the column's tolerance.
+	WithinTolerance int64 `json:"within_tolerance,omitempty"`
 }
 
 // InBefore is whether the earlier snapshot has the column.
@@ -50,26 +53,37 @@ func (c Column) Compared() bool { return c.InBefore() && c.InAfter() && !c.Ignor
 func CompareColumns(before, after []engines.Column) []Column {
 	var columns []Column
 	for _, pair := range engines.MatchColumns(before, after) {
-		var column Column
-		switch {
-		case pair.Before < 0:
-			column = describe(after[pair.After], ColumnAdded)
-		case pair.After < 0:
-			column = describe(before[pair.Before], ColumnRemoved)
-		default:
-			old := before[pair.Before]
-			column = describe(after[pair.After], ColumnSame)
-			column.Numeric = column.Numeric && old.Numeric()
-			if old.Type != after[pair.After].Type || old.Native != "" && after[pair.After].Native != "" && old.Native != column.Type {
-				column.Status, column.TypeBefore = ColumnRetyped, old.TypeName()
-			}
-			if old.Name != column.Name {
-				column.NameBefore = old.Name
-			}
-		}
-		columns = append(columns, column)
+		columns = append(columns, describePair(before, after, pair))
 	}
 	return columns
+}
+
+func describePair(before, after []engines.Column, pair engines.ColumnPair) Column {
+	switch {
+	case pair.Before < 0:
+		return describe(after[pair.After], ColumnAdded)
+	case pair.After < 0:
+		return describe(before[pair.Before], ColumnRemoved)
+	}
+	old := before[pair.Before]
+	column := describe(after[pair.After], ColumnSame)
+	column.Numeric = column.Numeric && old.Numeric()
+	if old.Type != after[pair.After].Type || old.Native != "" && after[pair.After].Native != "" && old.Native != column.Type {
+		column.Status, column.TypeBefore = ColumnRetyped, old.TypeName()
+	}
+	if old.Name != column.Name {
+		column.NameBefore = old.Name
+	}
+	return column
+}
+
+// meanTheSame is whether two types hold the same kind of value, however an engine or a file spells and sizes them.
+func meanTheSame(a, b engines.Column) bool {
+	isText := func(c engines.Column) bool {
+		return c.Kind() == engines.KindText || c.Type == "UUID" || strings.HasPrefix(c.Type, "ENUM(")
+	}
+	areTimestamps := a.Kind() == engines.KindTimestamp && b.Kind() == engines.KindTimestamp
+	return a.Type == b.Type || a.Numeric() && b.Numeric() || isText(a) && isText(b) || areTimestamps
 }
 
 func describe(column engines.Column, status Status) Column {
@@ -86,6 +100,8 @@ const (
 type field struct {
 	position [2]int
 	column   [2]engines.Column
+	// anyCase has texts compared whatever their letter case.
+	anyCase bool
 }
 
 func (f field) on(side int, table string) string { return table + duck.Col(f.position[side]) }
@@ -93,6 +109,18 @@ func (f field) on(side int, table string) string { return table + duck.Col(f.pos
 // same writes the column, on one side, as a value that is equal on both sides exactly when the cells mean the same.
 // The two have one SQL type. table is "" or an alias and a dot.
 func (f field) same(side int, table string) string {
+	if f.foldsCase() {
+		return "lower(" + f.exactly(side, table) + ")"
+	}
+	return f.exactly(side, table)
+}
+
+// foldsCase is true only where exactly gives text.
+func (f field) foldsCase() bool {
+	return f.anyCase && (f.column[before].Kind() == engines.KindText || f.column[after].Kind() == engines.KindText)
+}
+
+func (f field) exactly(side int, table string) string {
 	value, own := f.on(side, table), f.column[side]
 	a, b := f.column[before], f.column[after]
 	either := func(kinds ...engines.Kind) bool { return isKind(a, kinds) && isKind(b, kinds) }
@@ -137,7 +165,7 @@ func numberUnlessCode(text string, numbers engines.Column) string {
 
 // sortable writes the column as a value that both sides can be ordered by.
 func (f field) sortable(side int, table string) string {
-	if f.column[before].Type == f.column[after].Type {
+	if f.column[before].Type == f.column[after].Type && !f.foldsCase() {
 		return duck.ToValue(f.column[side], f.on(side, table))
 	}
 	return f.same(side, table)

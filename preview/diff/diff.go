@@ -50,6 +50,15 @@ type Options struct {
 	Key, SavedKey []string
 	NoKey         bool
 	Ignore        []string
+	// Renames pair columns whose names differ. The other options go by the later names.
+	Renames []Rename
+	// Where leaves out of both sides the rows that do not match. With ChangeSets, Input.AfterRows counts those that do.
+	Where []engines.Filter
+	// Tolerances and IgnoreCase let small differences pass.
+	Tolerances []Tolerance
+	IgnoreCase bool
+	// AlikeTypes is for sides that are not one table's, where two types for the same kind of value are no difference.
+	AlikeTypes bool
 
 	limits rangeLimits
 }
@@ -70,13 +79,19 @@ type Summary struct {
 	Key       []string  `json:"key"`
 	KeySource KeySource `json:"key_source"`
 	// KeyRepeats is whether some differing row shares its key with another row.
-	KeyRepeats bool           `json:"key_repeats"`
-	Added      int64          `json:"added"`
-	Removed    int64          `json:"removed"`
-	Changed    int64          `json:"changed"`
-	Unchanged  int64          `json:"unchanged"`
-	Columns    []Column       `json:"columns"`
-	Warnings   []say.Sentence `json:"warnings"`
+	KeyRepeats bool  `json:"key_repeats"`
+	Added      int64 `json:"added"`
+	Removed    int64 `json:"removed"`
+	Changed    int64 `json:"changed"`
+	Unchanged  int64 `json:"unchanged"`
+	// WithinTolerance counts the unchanged rows that do differ, by no more than the options let pass.
+	// CaseOnly counts those of them that differ only in letter case.
+	WithinTolerance int64    `json:"within_tolerance"`
+	CaseOnly        int64    `json:"case_only"`
+	Columns         []Column `json:"columns"`
+	// Terms says how the comparison was not of every row, exactly and name for name, and what that let pass.
+	Terms    []say.Sentence `json:"terms"`
+	Warnings []say.Sentence `json:"warnings"`
 }
 
 // DifferingRows counts the rows that the diff lists.
@@ -97,7 +112,8 @@ type Diff struct {
 	work   *duck.Work
 	fields []field
 	key    []int
-	sample func() ([2]duck.Relation, error)
+	// sample gives the same rows each time that it has succeeded.
+	sample func(context.Context) ([2]duck.Relation, error)
 	check  func(context.Context, error) error
 	limits rangeLimits
 	// rest is what is left of each side after cancelling.
@@ -122,15 +138,25 @@ func Compare(ctx context.Context, work *duck.Work, input Input, options Options)
 	if err := work.Fit(max(len(input.Before.Columns), len(input.After.Columns))); err != nil {
 		return nil, err
 	}
-	if err := d.matchColumns(input.Before.Columns, input.After.Columns, options.Ignore); err != nil {
+	if err := d.matchColumns(input.Before.Columns, input.After.Columns, options); err != nil {
 		return nil, err
 	}
 	if err := d.takeKey(options); err != nil {
 		return nil, err
 	}
+	leeway, err := d.leeway(options)
+	if err != nil {
+		return nil, err
+	}
 	progress.Report(ctx, say.Text("Comparing rows"), 0, 0)
-	d.sample = sync.OnceValues(func() ([2]duck.Relation, error) { return input.sample(ctx) })
-	err := d.match(ctx, input, options.NoKey)
+	input, err = d.keepMatching(ctx, input, options.Where)
+	d.sample = input.sampleOnce()
+	if err == nil {
+		err = d.match(ctx, input, options)
+	}
+	if err == nil {
+		err = d.tolerate(ctx, leeway)
+	}
 	if err == nil && input.SampleIsWhole && d.key != nil && !d.KeyRepeats && d.DifferingRows() > 0 {
 		err = d.findRepeatsInSample(ctx)
 	}
@@ -142,6 +168,7 @@ func Compare(ctx context.Context, work *duck.Work, input Input, options Options)
 			say.QuoteList(d.Key, 10)))
 	}
 	d.Unchanged = input.AfterRows - d.Added - d.Changed
+	d.Terms = d.terms(options)
 	return d, nil
 }
 
@@ -156,12 +183,35 @@ func (in Input) sample(ctx context.Context) (sides [2]duck.Relation, err error) 
 	return [2]duck.Relation{in.Before.Limit(SampleRows), in.After.Limit(SampleRows)}, nil
 }
 
+func (in Input) sampleOnce() func(context.Context) ([2]duck.Relation, error) {
+	var taking sync.Mutex
+	var sides [2]duck.Relation
+	var taken bool
+	return func(ctx context.Context) (_ [2]duck.Relation, err error) {
+		taking.Lock()
+		defer taking.Unlock()
+		if !taken {
+			sides, err = in.sample(ctx)
+			taken = err == nil
+		}
+		return sides, err
+	}
+}
+
 func (d *Diff) warn(warning say.Sentence) { d.Warnings = append(d.Warnings, warning) }
 
-func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, ignore []string) error {
-	d.Columns = CompareColumns(beforeColumns, afterColumns)
+func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, options Options) error {
+	pairs, err := PairColumns(beforeColumns, afterColumns, options.Renames)
+	if err != nil {
+		return err
+	}
 	d.Warnings = []say.Sentence{}
-	for _, pair := range engines.MatchColumns(beforeColumns, afterColumns) {
+	for _, pair := range pairs {
+		column := describePair(beforeColumns, afterColumns, pair)
+		if options.AlikeTypes && column.Status == ColumnRetyped && meanTheSame(beforeColumns[pair.Before], afterColumns[pair.After]) {
+			column.Status = ColumnSame
+		}
+		d.Columns = append(d.Columns, column)
 		f := field{position: [2]int{pair.Before, pair.After}}
 		for side, columns := range [2][]engines.Column{beforeColumns, afterColumns} {
 			if f.position[side] >= 0 {
@@ -170,7 +220,7 @@ func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, ignore
 		}
 		d.fields = append(d.fields, f)
 	}
-	for _, name := range ignore {
+	for _, name := range options.Ignore {
 		i, err := d.findColumn(name)
 		if err != nil {
 			return err
@@ -178,7 +228,7 @@ func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, ignore
 		d.Columns[i].Ignored = true
 	}
 	for i, column := range d.Columns {
-		if column.NameBefore != "" {
+		if column.NameBefore != "" && sameName(column.NameBefore, column.Name) {
 			d.warn(say.Text("Column %q was renamed %q. Its values are still compared.", column.NameBefore, column.Name))
 		}
 		if column.Compared() && (d.fields[i].column[before].Inexact || d.fields[i].column[after].Inexact) {

@@ -117,7 +117,7 @@ func (d *Diff) suggestKey(ctx context.Context, differing [2]duck.Relation) error
 	if len(candidates) == 0 {
 		return nil
 	}
-	sides, err := d.sample()
+	sides, err := d.sample(ctx)
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func (d *Diff) keyOf(side int, table string) string {
 
 // findRepeatsInSample looks in the whole snapshots for the keys of differing rows.
 func (d *Diff) findRepeatsInSample(ctx context.Context) error {
-	sides, err := d.sample()
+	sides, err := d.sample(ctx)
 	if err != nil {
 		return err
 	}

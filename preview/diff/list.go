@@ -10,7 +10,7 @@ import (
 // diffs, where the number of statements is what costs.
 func List(ctx context.Context, work *duck.Work, earlier, later duck.Bag, options Options, limit int64) ([]Column, []Row, error) {
 	d := &Diff{work: work, values: [2]duck.Relation{earlier.Relation, later.Relation}}
-	if err := d.matchColumns(earlier.Columns, later.Columns, options.Ignore); err != nil {
+	if err := d.matchColumns(earlier.Columns, later.Columns, options); err != nil {
 		return nil, nil, err
 	}
 	if err := d.takeKey(options); err != nil {
@@ -24,7 +24,7 @@ func List(ctx context.Context, work *duck.Work, earlier, later duck.Bag, options
 	case d.key != nil && earlier.Count == 1 && later.Count == 1:
 		pairs = differing(d.pairedByKey())
 	default:
-		if err := d.match(ctx, Input{Before: earlier.Relation, After: later.Relation, Sides: ChangeSets}, true); err != nil {
+		if err := d.match(ctx, Input{Before: earlier.Relation, After: later.Relation, Sides: ChangeSets}, Options{NoKey: true}); err != nil {
 			return nil, nil, err
 		}
 		pairs = d.pairs

@@ -48,7 +48,7 @@ func (d *Diff) pair(ctx context.Context) error {
 	var totals totals
 	if !sumLater {
 		beside.Go(func() (err error) {
-			totals, err = d.sumValues(ctx, summed)
+			totals, err = d.sumValues(ctx, d.values, summed)
 			return err
 		})
 	}
@@ -57,7 +57,7 @@ func (d *Diff) pair(ctx context.Context) error {
 		err = d.setPairs(ctx, differing("SELECT * FROM "+table))
 	}
 	if err = cmp.Or(err, beside.Wait()); err == nil && sumLater {
-		totals, err = d.sumValues(ctx, slices.DeleteFunc(summed, d.isUntouched))
+		totals, err = d.sumValues(ctx, d.values, slices.DeleteFunc(summed, d.isUntouched))
 	}
 	d.setTotals(totals)
 	return err
@@ -79,6 +79,10 @@ func (d *Diff) setPairs(ctx context.Context, pairs string) error {
 func (d *Diff) countPairs(ctx context.Context) error {
 	// A pair counts once for its change, under a negative number, and once for each cell that differs.
 	kinds := map[int64]*int64{-1: &d.Added, -2: &d.Removed, -3: &d.Changed}
+	d.Added, d.Removed, d.Changed = 0, 0, 0
+	for i := range d.Columns {
+		d.Columns[i].Changed = 0
+	}
 	counts, err := d.work.Ints(ctx, fmt.Sprintf(`
 		SELECT mark::BIGINT, sum(n)::BIGINT FROM (
 			SELECT unnest(regexp_extract_all(marks, '-?\d+')) AS mark, n FROM (

@@ -186,12 +186,7 @@ func (d *Diff) inOrder(ctx context.Context, where string) (string, error) {
 
 // sideTexts lists one side's cells, lined up with the diff's columns.
 func (d *Diff) sideTexts(side int, table string) string {
-	return duck.List(len(d.fields), func(i int) string {
-		if f := d.fields[i]; f.position[side] >= 0 {
-			return duck.ToText(f.column[side], f.on(side, table))
-		}
-		return "CAST(NULL AS VARCHAR)"
-	})
+	return duck.List(len(d.fields), func(i int) string { return d.fields[i].text(side, table) })
 }
 
 // beside selects what decode reads, for the chosen pairs.

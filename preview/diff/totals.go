@@ -43,8 +43,26 @@ func (t totals) add(position, side int, sum string) {
 	t[position] = sums
 }
 
-// sumValues adds up all the values, since rows that cancel add the same to both sides.
-func (d *Diff) sumValues(ctx context.Context, summed []int) (totals, error) {
+// ChangedBy gives, by column name, how far the changed rows alone moved a column's total.
+func (d *Diff) ChangedBy(ctx context.Context) (map[string]string, error) {
+	summed := slices.DeleteFunc(d.summed(), func(i int) bool { return d.Columns[i].Changed == 0 })
+	if len(summed) == 0 {
+		return nil, nil
+	}
+	earlier, later, err := d.Sides(ctx, Filter{Changes: []Change{Changed}})
+	if err != nil {
+		return nil, err
+	}
+	found, err := d.sumValues(ctx, [2]duck.Relation{earlier, later}, summed)
+	moved := map[string]string{}
+	for i, sums := range found {
+		moved[d.Columns[i].Name] = d.fields[i].totalChange(sums)
+	}
+	return moved, err
+}
+
+// sumValues adds up two sides. They may have rows that cancel, which add the same to both.
+func (d *Diff) sumValues(ctx context.Context, sides [2]duck.Relation, summed []int) (totals, error) {
 	found := totals{}
 	if len(summed) == 0 {
 		return found, nil
@@ -54,7 +72,7 @@ func (d *Diff) sumValues(ctx context.Context, summed []int) (totals, error) {
 		parts[side] = "SELECT " + duck.List(len(summed), func(n int) string {
 			f := d.fields[summed[n]]
 			return f.sum(side, f.on(side, ""))
-		}) + " FROM (" + d.values[side].SQL + ")"
+		}) + " FROM (" + sides[side].SQL + ")"
 	}
 	sums, err := d.work.Cells(ctx, parts[before]+" UNION ALL "+parts[after])
 	if overflowed(err) {

@@ -54,8 +54,10 @@ func New(config Config) *DB {
 	return &DB{config: config}
 }
 
-// bufferLimit is DuckDB's share of the budget. Its limit leaves out Parquet buffers and the Go heap.
-func (db *DB) bufferLimit() int64 { return db.config.MemoryLimit * 3 / 5 }
+// BufferShare is DuckDB's share of a process's budget. Its limit leaves out Parquet buffers and the Go heap.
+func BufferShare(budget int64) int64 { return budget * 3 / 5 }
+
+func (db *DB) bufferLimit() int64 { return BufferShare(db.config.MemoryLimit) }
 
 // threadsFor caps the threads, each of which holds buffers for every column.
 func (db *DB) threadsFor(columns int) int {

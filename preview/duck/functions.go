@@ -24,7 +24,7 @@ func registerFunctions(handle *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	for name, apply := range map[string]func(string) string{"normal_json": normalJSON, "normal_number": normalNumber} {
+	for name, apply := range map[string]func(string) string{"normal_json": normalJSON, "normal_number": normalNumber, "number_within": numberWithin} {
 		if err := duckdb.RegisterScalarUDF(conn, name, textFunction{text: text, apply: apply}); err != nil {
 			return err
 		}

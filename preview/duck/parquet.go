@@ -15,14 +15,18 @@ const (
 	shortestGroup = 2048
 )
 
+// GroupRows is the length of a row group for a table this wide. Each thread holds a whole one.
+func GroupRows(columns int) int {
+	return max(shortestGroup, min(RowGroupRows, 2_000_000/columns/shortestGroup*shortestGroup))
+}
+
 // WriteParquet writes a query's rows, in order, as zstd Parquet, and counts them.
 func (w *Work) WriteParquet(ctx context.Context, query string, columns int, path string) (int64, error) {
 	if err := w.Fit(columns); err != nil {
 		return 0, err
 	}
-	// Each thread holds a whole row group, so wide tables get short ones.
 	return w.exec(ctx, func(lowMemory bool) string {
-		groupRows := max(shortestGroup, min(RowGroupRows, 2_000_000/columns/shortestGroup*shortestGroup))
+		groupRows := GroupRows(columns)
 		if lowMemory {
 			groupRows = shortestGroup
 		}

@@ -42,6 +42,11 @@ func (db *DB) Begin() (*Work, error) {
 // Fit lowers the number of threads, until Close, to what memory allows for a table this wide.
 func (w *Work) Fit(columns int) error { return w.capThreads(w.db.threadsFor(columns)) }
 
+// Budget is the memory and the threads for a process that does part of the job.
+func (w *Work) Budget() (memory int64, threads int) {
+	return w.db.config.MemoryLimit, w.db.threadsFor(1)
+}
+
 // Room is the memory that is left for a join, beside threads that each hold a row group of this many bytes.
 // It is 0 if they leave too little.
 func (w *Work) Room(columns int, groupBytes int64) int64 {

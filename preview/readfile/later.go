@@ -52,7 +52,7 @@ func (p *planner) keep(c *plan, old engines.Column) error {
 		}
 	}
 	c.spelling = c.Type
-	if c.Type != old.Type {
+	if c.Type != old.Type && !p.request.OnlyCompared {
 		p.note(say.Text("Column %q was widened from %s to %s, to hold the new values.", c.Name, old.Type, c.Type))
 	}
 	if c.Type == textType {

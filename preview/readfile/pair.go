@@ -40,7 +40,16 @@ type pair struct {
 
 // ReadPair reads two files that are to be compared, perhaps by a key. Each column is read alike in both, and what one
 // file shows of its decimal mark, its dates or its codes settles the other. The relations may leave out rows that both have.
-func ReadPair(ctx context.Context, work *duck.Work, paths [2]string, options Options, key ...string) (files [2]*File, err error) {
+func ReadPair(ctx context.Context, work *duck.Work, paths [2]string, options Options, key ...string) ([2]*File, error) {
+	return readPair(ctx, work, paths, options, key, false)
+}
+
+// ReadWholePair is ReadPair with every row in the relations.
+func ReadWholePair(ctx context.Context, work *duck.Work, paths [2]string, options Options, key ...string) ([2]*File, error) {
+	return readPair(ctx, work, paths, options, key, true)
+}
+
+func readPair(ctx context.Context, work *duck.Work, paths [2]string, options Options, key []string, whole bool) (files [2]*File, err error) {
 	var p pair
 	for i, path := range paths {
 		// A type may be for a column that only the other file has.
@@ -64,7 +73,10 @@ func ReadPair(ctx context.Context, work *duck.Work, paths [2]string, options Opt
 			return files, err
 		}
 	}
-	if files, err = readWithoutCommonRows(ctx, p.sources, p.requests); err != nil {
+	if !whole {
+		files, err = readWithoutCommonRows(ctx, p.sources, p.requests)
+	}
+	if err != nil {
 		return files, err
 	}
 	for i, path := range paths {

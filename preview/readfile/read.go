@@ -34,6 +34,8 @@ type Request struct {
 	Habits Habits
 	// Append says that the table's rows stay, so that no column may be read in a new way unless Options.Types asks.
 	Append bool
+	// OnlyCompared says that the table stays as it is, so that nothing is said of its columns changing.
+	OnlyCompared bool
 	// Key names the columns that tell rows apart, in which two spellings of a number are two codes.
 	Key []string
 }

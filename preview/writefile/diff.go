@@ -48,7 +48,7 @@ func Diff(ctx context.Context, d *diff.Diff, path string, report Report) (result
 		return result, err
 	}
 	summary := d.Summary
-	summary.Warnings = slices.Concat(summary.Warnings, report.Notes)
+	summary.Warnings = slices.Concat(summary.Terms, summary.Warnings, report.Notes)
 	changes := newDiffRows(ctx, d, report)
 	defer changes.Close()
 	rows := engines.Watch(ctx, changes, say.Text("Writing %s", filepath.Base(path)), total)
