@@ -33,9 +33,8 @@ func (r Reader) Changes(ctx context.Context, table, from, to string, ignore ...s
 	if err := canNet(table, before, after); err != nil {
 		return engines.ChangeSet{}, err
 	}
-	net := &netted{pool: r.pool, fields: after.Fields}
 	if from == to {
-		return net.changeSet(), nil
+		return (&netted{fields: after.Fields}).changeSet(), nil
 	}
 	layouts, err := r.layouts(ctx, table, from, to)
 	if err != nil {
@@ -45,7 +44,13 @@ func (r Reader) Changes(ctx context.Context, table, from, to string, ignore ...s
 	if err != nil {
 		return engines.ChangeSet{}, err
 	}
-	net.query = withoutIgnored(NetQuery(Part{read.before, -1}, Part{read.after, 1}), after, ignore)
+	return r.net(ctx, read, ignore)
+}
+
+// net checks the change set against the rows that went into it.
+func (r Reader) net(ctx context.Context, read sides, ignore []string) (_ engines.ChangeSet, err error) {
+	net := &netted{pool: r.pool, fields: read.after.Fields}
+	net.query = withoutIgnored(NetQuery(Part{read.before, -1}, Part{read.after, 1}), read.after, ignore)
 	switch rows := read.had + read.has; {
 	case rows > onePassRows:
 		err = net.count(ctx)
