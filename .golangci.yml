@@ -155,6 +155,12 @@ linters:
           allow: [lookback/app/lists, lookback/app/naming, lookback/app/retention, lookback/app/findings, lookback/app/audit, lookback/app/source, lookback/app/team, lookback/app/history, lookback/app/workspace, lookback/app/guard, lookback/app/batch, lookback/app/reading, lookback/app/projects, lookback/app/access, lookback/app/notes, lookback/app/keep, lookback/app/health, lookback/app/browse, lookback/app/change]
           deny:
             - { pkg: lookback/app, desc: "imports point down" }
+        app-ask:
+          list-mode: lax
+          files: ["${base-path}/app/ask/**", "!$test"]
+          allow: [lookback/app/lists, lookback/app/naming, lookback/app/retention, lookback/app/findings, lookback/app/audit, lookback/app/source, lookback/app/team, lookback/app/history, lookback/app/workspace, lookback/app/guard, lookback/app/batch, lookback/app/reading, lookback/app/projects, lookback/app/access, lookback/app/notes, lookback/app/keep, lookback/app/health, lookback/app/browse, lookback/app/files]
+          deny:
+            - { pkg: lookback/app, desc: "imports point down" }
         front-ends:
           list-mode: lax
           files: ["${base-path}/gui/**", "${base-path}/app/calls/**", "${base-path}/app/rest/**", "${base-path}/app/mcp/**", "!$test"]

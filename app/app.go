@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"lookback/app/access"
+	"lookback/app/ask"
 	"lookback/app/audit"
 	"lookback/app/browse"
 	"lookback/app/change"
@@ -36,6 +37,7 @@ type App struct {
 	Repair    *repair.Service
 	Report    *report.Service
 	Files     *files.Service
+	Ask       *ask.Service
 }
 
 // Open opens a workspace, and makes it if need be.
@@ -59,6 +61,7 @@ func Open(ctx context.Context, config workspace.Config) (*App, error) {
 	a.Repair = &repair.Service{Workspace: w, Guard: g, Change: a.Change, Keep: a.Keep, Health: a.Health}
 	a.Report = &report.Service{Workspace: w, Health: a.Health}
 	a.Files = &files.Service{Workspace: w, Guard: g, Browse: a.Browse}
+	a.Ask = ask.New(w, a.Browse, a.Files)
 	return a, nil
 }
 

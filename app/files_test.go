@@ -149,7 +149,7 @@ func TestAComparedFileThatChangesNeverShowsOtherRows(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, os.Rename(parquetOf(t, "SELECT 1 AS id, 'salt' AS item"), later))
 
-		result, err := d.Result(t.Context(), 0, 10)
+		result, err := d.Result(t.Context(), 0, 10, "")
 		_, exportErr := w.Files.ExportDiff(t.Context(), d, files.DiffExportRequest{ExportRequest: files.ExportRequest{Path: filepath.Join(t.TempDir(), "diff.csv")}})
 		d.Close()
 		if atOnce {

@@ -13,16 +13,18 @@ import (
 	"lookback/engines/say"
 )
 
-// Bisection is the write after which rows began to match a filter.
+// Bisection is the write after which rows began to match a filter, or after which none did any longer.
 type Bisection struct {
 	Table string `json:"table"`
 	source.Freshness
-	// SnapshotID is null if no row matches now.
+	// Gone marks a search for the write that took the rows away.
+	Gone bool `json:"gone,omitempty"`
+	// SnapshotID is null if there is no such write.
 	SnapshotID *string        `json:"snapshot_id"`
 	Snapshot   *history.Brief `json:"snapshot,omitempty"`
-	// PreviousSnapshotID is the snapshot just before, in which no row matches.
+	// PreviousSnapshotID is the snapshot just before, in which no row matches, or with Gone the last in which some do.
 	PreviousSnapshotID string `json:"previous_snapshot_id,omitempty"`
-	// Rows counts the rows that match in the snapshot found, and RowsNow those that match now.
+	// Rows counts the rows that match in the snapshot found, or with Gone in the one before. RowsNow is those that match now.
 	Rows    int64 `json:"rows"`
 	RowsNow int64 `json:"rows_now"`
 	// AlreadyMatched marks a result that is only the oldest snapshot in reach: the write itself came earlier, or then.
@@ -35,6 +37,15 @@ type Bisection struct {
 
 // Bisect finds a write after which rows began to match, by counting them in about log2(n) snapshots.
 func (s *Service) Bisect(ctx context.Context, table naming.TableRef, filters []engines.Filter) (Bisection, error) {
+	return s.bisect(ctx, table, filters, (*Bisection).findStart)
+}
+
+// probe counts the rows that match in one of a line of snapshots.
+type probe func(i int) (int64, error)
+
+func (s *Service) bisect(ctx context.Context, table naming.TableRef, filters []engines.Filter,
+	search func(*Bisection, context.Context, *history.Table, []history.Snapshot, probe) error,
+) (Bisection, error) {
 	if err := needFilters(filters); err != nil {
 		return Bisection{}, err
 	}
@@ -45,23 +56,30 @@ func (s *Service) Bisect(ctx context.Context, table naming.TableRef, filters []e
 			return Bisection{}, err
 		}
 		b := Bisection{Table: t.Ref().String(), Freshness: t.Freshness(), Reach: reach, Notes: []say.Sentence{reach.Description}}
-		err = b.search(ctx, r, line, filters)
+		err = search(&b, ctx, t, line, b.prober(ctx, r, line, filters))
 		return b, err
 	})
 }
 
-func (b *Bisection) search(ctx context.Context, r *reading.Reader, line []history.Snapshot, filters []engines.Filter) (err error) {
-	latest := len(line) - 1
-	probe := func(i int) (int64, error) {
+func (b *Bisection) prober(ctx context.Context, r *reading.Reader, line []history.Snapshot, filters []engines.Filter) probe {
+	return func(i int) (int64, error) {
 		b.Probes++
-		progress.Report(ctx, say.Text("Probing snapshots"), int64(b.Probes), int64(bits.Len(uint(len(line)))+2))
+		expected := bits.Len(uint(len(line))) + 2
+		if b.Probes > expected {
+			expected = len(line)
+		}
+		progress.Report(ctx, say.Text("Probing snapshots"), int64(b.Probes), int64(expected))
 		// An earlier snapshot that lacks a filter's column has no match. The current one must have it.
 		columns, err := r.Columns(ctx, line[i])
-		if err != nil || i < latest && !applies(filters, columns) {
+		if err != nil || i < len(line)-1 && !applies(filters, columns) {
 			return 0, err
 		}
 		return r.Count(ctx, line[i], filters)
 	}
+}
+
+func (b *Bisection) findStart(ctx context.Context, t *history.Table, line []history.Snapshot, probe probe) (err error) {
+	latest := len(line) - 1
 	b.RowsNow, err = probe(latest)
 	if err != nil || b.RowsNow == 0 {
 		b.Message = say.Text("No row matches now, so there is no write to find.")
@@ -82,7 +100,7 @@ func (b *Bisection) search(ctx context.Context, r *reading.Reader, line []histor
 			b.Rows = rows
 		}
 	}
-	line[found], err = r.Table.Examine(ctx, line[found])
+	line[found], err = t.Examine(ctx, line[found])
 	if err != nil {
 		return err
 	}

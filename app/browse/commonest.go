@@ -3,7 +3,6 @@ package browse
 import (
 	"context"
 
-	"lookback/app/reading"
 	"lookback/engines"
 	"lookback/engines/errs"
 	"lookback/preview/duck"
@@ -57,23 +56,9 @@ func sumUp[T any](ctx context.Context, v *View, column string,
 		return result, err
 	}
 	defer work.Close()
-	rows, err := v.unordered(ctx, work)
+	rows, err := v.Bag(ctx, work)
 	if err != nil {
 		return result, err
 	}
 	return here(work, rows.OneColumn(position))
-}
-
-func (v *View) unordered(ctx context.Context, work *duck.Work) (duck.Relation, error) {
-	if v.version == nil {
-		if err := reading.CheckTransfer(ctx, v.TotalRows); err != nil {
-			return duck.Relation{}, err
-		}
-		return v.fetchAll(ctx, work)
-	}
-	rows, err := v.version.All()
-	if err != nil {
-		return rows, err
-	}
-	return rows.Filter(v.query.Filters)
 }

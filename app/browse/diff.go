@@ -3,6 +3,8 @@ package browse
 import (
 	"cmp"
 	"context"
+	"path/filepath"
+	"sync"
 
 	"lookback/app/health"
 	"lookback/app/history"
@@ -29,6 +31,16 @@ type (
 	DiffFilter = diff.Filter
 	// RowChange is what happened to a row.
 	RowChange = diff.Change
+	// Tolerance is how far two numbers may be apart.
+	Tolerance = diff.Tolerance
+	// Rename pairs two columns whose names differ.
+	Rename = diff.Rename
+	// Narrowing chooses and orders a diff's rows by their values.
+	Narrowing = diff.Narrowing
+	// Groups are a diff's counts by the values of a column.
+	Groups = diff.Groups
+	// Group is the counts of one value.
+	Group = diff.Group
 )
 
 // What can happen to a row or a column, and where a key can come from.
@@ -57,11 +69,26 @@ type DiffOptions struct {
 	Key    []string
 	NoKey  bool
 	Ignore []string
+	// Renames pair columns whose names differ. The other options go by the later side's names.
+	Renames []Rename
+	// Where leaves out of both sides the rows that do not match.
+	Where      []engines.Filter
+	Tolerances []Tolerance
+	IgnoreCase bool
 }
+
+// ParseTolerance reads N, N%, COLUMN=N or COLUMN=N%.
+func ParseTolerance(text string) (Tolerance, error) { return diff.ParseTolerance(text) }
+
+// ParseRename reads OLD=NEW.
+func ParseRename(text string) (Rename, error) { return diff.ParseRename(text) }
 
 // Options are these as package diff takes them.
 func (o DiffOptions) Options() diff.Options {
-	return diff.Options{Key: o.Key, NoKey: o.NoKey, Ignore: o.Ignore}
+	return diff.Options{
+		Key: o.Key, NoKey: o.NoKey, Ignore: o.Ignore, Renames: o.Renames,
+		Where: o.Where, Tolerances: o.Tolerances, IgnoreCase: o.IgnoreCase,
+	}
 }
 
 // DiffRequest names two snapshots of a table.
@@ -82,8 +109,34 @@ type DiffSides struct {
 	To   *history.Brief `json:"to,omitempty"`
 	// Finding is set where the diff is only of the rows that show it.
 	Finding *health.Finding `json:"finding,omitempty"`
-	// Files has the earlier and the later file, where files were compared.
+	// Files has the sides that are files, the earlier first.
 	Files []ComparedFile `json:"files,omitempty"`
+	// Sides has both, where any two were compared.
+	Sides []Side `json:"sides,omitempty"`
+	// OnServer is whether a server compared two tables, and sent only the rows that differ.
+	OnServer bool `json:"compared_on_server,omitempty"`
+}
+
+// Side is a table at a snapshot, or a file, that was read.
+type Side struct {
+	// Name is what SQL calls it.
+	Name  string `json:"name,omitempty"`
+	Table string `json:"table,omitempty"`
+	// Snapshot is absent for a file, and for a table that has none.
+	Snapshot *history.Brief `json:"snapshot,omitempty"`
+	source.Freshness
+	Path string `json:"path,omitempty"`
+	// Rows counts those that were read, which a filter may make fewer than it has.
+	Rows int64 `json:"rows"`
+}
+
+// Describe says what the side is.
+func (s Side) Describe() say.Sentence {
+	what := say.Verbatim(cmp.Or(s.Table, filepath.Base(s.Path)))
+	if s.Snapshot != nil {
+		what = say.Text("%s as of %s (%s)", s.Table, say.Instant(s.Snapshot.CreatedAt), s.Snapshot.ShortID)
+	}
+	return say.Join(", ", what, say.Rows(s.Rows))
 }
 
 // ComparedFile is one side of a comparison of files, and how it was read.
@@ -99,6 +152,8 @@ type Diff struct {
 	*diff.Diff
 	DiffSides
 	release func()
+	// sampling is held while the sides may be read again, which must not overlap their release.
+	sampling sync.Mutex
 }
 
 // NewDiff makes a Diff of a comparison, whose rows release frees.
@@ -107,7 +162,33 @@ func NewDiff(compared *diff.Diff, sides DiffSides, release func()) *Diff {
 }
 
 // Close frees the diff's rows.
-func (d *Diff) Close() { d.release() }
+func (d *Diff) Close() {
+	d.sampling.Lock()
+	defer d.sampling.Unlock()
+	d.release()
+}
+
+// Patterns says what the differing rows have in common.
+func (d *Diff) Patterns(ctx context.Context) ([]say.Sentence, error) {
+	d.sampling.Lock()
+	defer d.sampling.Unlock()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return d.Diff.Patterns(ctx)
+}
+
+// Narrow gives a diff of just some of the rows. It must be closed, and is of no use once this one is.
+func (d *Diff) Narrow(ctx context.Context, narrowing Narrowing) (*Diff, error) {
+	if narrowing.IsZero() {
+		return NewDiff(d.Diff, d.DiffSides, func() {}), nil
+	}
+	part, err := d.Diff.Narrow(ctx, narrowing)
+	if err != nil {
+		return nil, err
+	}
+	return NewDiff(part, d.DiffSides, part.Release), nil
+}
 
 // OpenDiff compares two snapshots.
 func (s *Service) OpenDiff(ctx context.Context, request DiffRequest) (*Diff, error) {
@@ -191,20 +272,35 @@ func nameCells(columns []DiffColumn, row DiffRow) ChangedRow {
 type DiffResult struct {
 	DiffSides
 	DiffSummary
-	Rows []ChangedRow `json:"rows"`
+	// GroupBy, Groups and GroupCount are there if a column was named to count by. GroupCount may be more than are listed.
+	GroupBy    string       `json:"group_by,omitempty"`
+	Groups     []Group      `json:"groups,omitzero"`
+	GroupCount int64        `json:"group_count,omitempty"`
+	Rows       []ChangedRow `json:"rows"`
 	// More is whether there are differing rows after these.
 	More bool `json:"more"`
 }
 
-// Result lists up to limit of the differing rows.
-func (d *Diff) Result(ctx context.Context, offset, limit int64) (DiffResult, error) {
+// Result lists up to limit of the differing rows, and counts them all by a column if one is named.
+func (d *Diff) Result(ctx context.Context, offset, limit int64, groupBy string) (DiffResult, error) {
 	if err := lists.CheckPage(offset, limit); err != nil {
+		return DiffResult{}, err
+	}
+	var groups Groups
+	var err error
+	if groupBy != "" {
+		groups, err = d.GroupBy(ctx, groupBy)
+	}
+	if err != nil {
 		return DiffResult{}, err
 	}
 	rows, err := d.Page(ctx, DiffFilter{}, offset, limit)
 	return DiffResult{
 		DiffSides:   d.DiffSides,
 		DiffSummary: d.Summary,
+		GroupBy:     groups.Column,
+		Groups:      groups.Groups,
+		GroupCount:  groups.Total,
 		Rows:        lists.Map(rows, func(row DiffRow) ChangedRow { return nameCells(d.Columns, row) }),
 		More:        offset+int64(len(rows)) < d.DifferingRows(),
 	}, err

@@ -66,5 +66,6 @@ func compare(ctx context.Context, r *reading.Reader, from, to history.Snapshot, 
 		return nil, err
 	}
 	part.KeySource, part.Unchanged = whole.KeySource, whole.Unchanged
+	part.WithinTolerance, part.CaseOnly, part.Terms = whole.WithinTolerance, whole.CaseOnly, whole.Terms
 	return part, nil
 }

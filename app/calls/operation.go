@@ -49,6 +49,7 @@ type Operation struct {
 func Operations() []*Operation {
 	return slices.Concat(
 		readOperations(),
+		askOperations(),
 		healthOperations(),
 		restoreOperations(),
 		restoreAllOperations(),

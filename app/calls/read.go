@@ -38,7 +38,7 @@ func readOperations() []*Operation {
 		define(Operation{
 			Name: "bisect_snapshots", Route: "GET " + tablePath + "/bisect", Title: "Find when it started",
 			Description: "Finds the write after which rows began to match the filters, such as amount < 0. snapshot_id is that write, " +
-				"or null if no row matches now; previous_snapshot_id is the last snapshot with no match.",
+				"or null if no row matches now; previous_snapshot_id is the last snapshot with no match. With gone, it finds when they vanished.",
 		}, bisectSnapshots),
 	}
 }
@@ -93,13 +93,17 @@ func readSnapshot(ctx context.Context, a *app.App, in struct {
 		return page, err
 	}
 	defer view.Close()
-	rows, err := view.Rows(ctx, in.Offset, in.Limit)
+	return readPage(ctx, view.ViewInfo, view.Rows, in.Offset, in.Limit)
+}
+
+func readPage(ctx context.Context, info browse.ViewInfo, read func(context.Context, int64, int64) (engines.Rows, error), offset, limit int64) (browse.RowPage, error) {
+	page := browse.RowPage{ViewInfo: info, Offset: offset}
+	rows, err := read(ctx, offset, limit)
 	if err != nil {
 		return page, err
 	}
-	page = browse.RowPage{ViewInfo: view.ViewInfo, Offset: in.Offset}
 	page.Rows, err = engines.Collect(&boundedRows{Rows: rows, room: maxPageBytes})
-	page.More = in.Offset+int64(len(page.Rows)) < view.TotalRows
+	page.More = offset+int64(len(page.Rows)) < info.TotalRows
 	return page, err
 }
 
@@ -124,22 +128,11 @@ func diffSnapshots(ctx context.Context, a *app.App, in struct {
 	From    string `json:"from,omitempty" maxLength:"255" doc:"The earlier snapshot. Default: the table as it was one write before to."`
 	To      string `json:"to,omitempty" maxLength:"255" doc:"The later snapshot. Default: current."`
 	Finding string `json:"finding,omitempty" maxLength:"255" doc:"The id of a finding from get_health, instead of from and to. Only the rows that show it are counted and listed."`
-	WithKey
-	NoKey  bool     `json:"no_key,omitempty" doc:"Compare whole rows, so that each is only added or removed."`
-	Ignore []string `json:"ignore,omitempty" maxItems:"1000" doc:"Columns to leave out of the comparison."`
-	Limit  int64    `json:"limit,omitempty" default:"100" minimum:"0" maximum:"10000" doc:"The most rows to list; 0 gives only the counts, which always cover every row."`
-	Offset int64    `json:"offset,omitempty" minimum:"0" maximum:"1000000000000000" doc:"How many differing rows to skip."`
-	WithTransfer
+	Comparing
 }) (browse.DiffResult, error) {
-	ctx = in.agreed(ctx)
-	diff, err := a.Browse.OpenDiff(ctx, browse.DiffRequest{
-		Table: in.ref(), From: in.From, To: in.To, Finding: in.Finding, DiffOptions: browse.DiffOptions{Key: in.Key, NoKey: in.NoKey, Ignore: in.Ignore},
+	return in.compare(ctx, func(ctx context.Context, options browse.DiffOptions) (*browse.Diff, error) {
+		return a.Browse.OpenDiff(ctx, browse.DiffRequest{Table: in.ref(), From: in.From, To: in.To, Finding: in.Finding, DiffOptions: options})
 	})
-	if err != nil {
-		return browse.DiffResult{}, err
-	}
-	defer diff.Close()
-	return diff.Result(ctx, in.Offset, in.Limit)
 }
 
 func traceRows(ctx context.Context, a *app.App, in struct {
@@ -161,10 +154,14 @@ func traceRows(ctx context.Context, a *app.App, in struct {
 func bisectSnapshots(ctx context.Context, a *app.App, in struct {
 	OnTable
 	Matching
+	Gone bool `json:"gone,omitempty" doc:"Find the write after which no row matched any longer. previous_snapshot_id then has the rows."`
 }) (browse.Bisection, error) {
 	filters, err := engines.ParseFilters(in.Where)
 	if err != nil {
 		return browse.Bisection{}, err
+	}
+	if in.Gone {
+		return a.Browse.BisectGone(ctx, in.ref(), filters)
 	}
 	return a.Browse.Bisect(ctx, in.ref(), filters)
 }

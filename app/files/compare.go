@@ -5,6 +5,8 @@ import (
 
 	"lookback/app/browse"
 	"lookback/app/lists"
+	"lookback/catalog"
+	"lookback/engines"
 	"lookback/preview/diff"
 	"lookback/preview/duck"
 	"lookback/preview/readfile"
@@ -36,7 +38,12 @@ func (s *Service) OpenComparison(ctx context.Context, request CompareRequest) (*
 
 func compare(ctx context.Context, work *duck.Work, request CompareRequest) (*browse.Diff, error) {
 	paths := [2]string{request.Before, request.After}
-	pair, err := readfile.ReadPair(ctx, work, paths, request.Read, request.Key...)
+	read := readfile.ReadPair
+	// A filter's rows are counted, and rows that are written alike need not be equal under other names.
+	if len(request.Where) > 0 || len(request.Renames) > 0 {
+		read = readfile.ReadWholePair
+	}
+	pair, err := read(ctx, work, paths, request.Read, request.Key...)
 	if err != nil {
 		return nil, err
 	}
@@ -49,14 +56,22 @@ func compare(ctx context.Context, work *duck.Work, request CompareRequest) (*bro
 	}
 	var sides browse.DiffSides
 	for i, file := range pair {
-		sides.Files = append(sides.Files, browse.ComparedFile{
-			Path:    paths[i],
-			Rows:    file.Rows,
-			Guesses: lists.OrEmpty(file.Guesses),
-			Notes:   lists.OrEmpty(file.Notes),
-		})
+		sides.Files = append(sides.Files, Describe(paths[i], file))
+		sides.Sides = append(sides.Sides, browse.Side{Path: paths[i], Rows: file.Rows})
 	}
 	return browse.NewDiff(compared, sides, work.Close), nil
+}
+
+// Describe says how a file was read.
+func Describe(path string, file *readfile.File) browse.ComparedFile {
+	return browse.ComparedFile{Path: path, Rows: file.Rows, Guesses: lists.OrEmpty(file.Guesses), Notes: lists.OrEmpty(file.Notes)}
+}
+
+// ReadLike reads a file as a load into a table with these columns would, so that the two can be compared.
+func ReadLike(ctx context.Context, work *duck.Work, request LoadRequest, table catalog.Table, columns []engines.Column) (*readfile.File, error) {
+	request.onlyCompared = true
+	file, _, err := readFile(ctx, work, request, table, columns, wholeFile)
+	return file, err
 }
 
 func inputOf(work *duck.Work, before, after *readfile.File) diff.Input {

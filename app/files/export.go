@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -66,7 +67,7 @@ func (s *Service) Export(ctx context.Context, view *browse.View, request ExportR
 		Table:      view.Table,
 		SnapshotID: view.SnapshotID,
 		Rows:       written.Rows,
-		Bytes:      sizeOf(request.Path),
+		Bytes:      SizeOf(request.Path),
 		Notes:      lists.OrEmpty(slices.Concat(view.Notes, written.Notes)),
 	}, nil
 }
@@ -78,6 +79,12 @@ type DiffExportRequest struct {
 	Filter browse.DiffFilter
 	// Translate, if set, puts the report's own sentences into another language.
 	Translate func(say.Sentence) string
+}
+
+// CheckExport says why rows cannot be written to a path, if that shows before they are read.
+func CheckExport(path string) error {
+	_, err := writefile.FormatOf(path, ExportFormats)
+	return err
 }
 
 // CheckDiffExport says why a diff cannot be written to a path, if that shows before it is worked out.
@@ -102,16 +109,16 @@ func (s *Service) ExportDiff(ctx context.Context, d *browse.Diff, request DiffEx
 	if err != nil {
 		return Exported{}, err
 	}
-	return Exported{File: request.Path, Table: d.Table, Rows: written.Rows, Bytes: sizeOf(request.Path), Notes: lists.OrEmpty(written.Notes)}, nil
+	return Exported{File: request.Path, Table: d.Table, Rows: written.Rows, Bytes: SizeOf(request.Path), Notes: lists.OrEmpty(written.Notes)}, nil
 }
 
 // reportOn starts a report with what was compared.
 func reportOn(sides browse.DiffSides) writefile.Report {
-	if len(sides.Files) == 0 {
+	if len(sides.Sides) == 0 {
 		return writefile.Report{Subject: sides.Table, Before: describeSnapshot(sides.From), After: describeSnapshot(sides.To)}
 	}
-	before, after := sides.Files[0], sides.Files[1]
-	report := writefile.Report{Subject: filepath.Base(after.Path), Before: describeFile(before), After: describeFile(after)}
+	before, after := sides.Sides[0], sides.Sides[1]
+	report := writefile.Report{Subject: cmp.Or(after.Table, filepath.Base(after.Path)), Before: before.Describe(), After: after.Describe()}
 	for _, file := range sides.Files {
 		for _, note := range file.Notes {
 			report.Notes = append(report.Notes, say.Join(": ", say.Verbatim(filepath.Base(file.Path)), note))
@@ -122,8 +129,4 @@ func reportOn(sides browse.DiffSides) writefile.Report {
 
 func describeSnapshot(s *history.Brief) say.Sentence {
 	return say.Join(", ", say.Text("Snapshot %s of %s", s.ID, say.Instant(s.CreatedAt)), say.Rows(s.Rows))
-}
-
-func describeFile(file browse.ComparedFile) say.Sentence {
-	return say.Join(", ", say.Verbatim(filepath.Base(file.Path)), say.Rows(file.Rows))
 }

@@ -42,6 +42,9 @@ type LoadRequest struct {
 	Time time.Time
 	// Options are remembered for the table's later loads, until one is given as Auto.
 	Options ReadOptions
+
+	// onlyCompared marks a file that is read beside a table, and not into it.
+	onlyCompared bool
 }
 
 // Loaded is the result of a load.

@@ -52,13 +52,14 @@ func readFile(ctx context.Context, work *duck.Work, request LoadRequest, table c
 		key = table.Key
 	}
 	file, err := readfile.ReadFirst(ctx, work, readfile.Request{
-		Path:       request.Path,
-		Options:    request.Options,
-		Remembered: settings.Options,
-		Existing:   existing,
-		Habits:     settings.Habits,
-		Append:     request.Append,
-		Key:        key,
+		Path:         request.Path,
+		Options:      request.Options,
+		Remembered:   settings.Options,
+		Existing:     existing,
+		Habits:       settings.Habits,
+		Append:       request.Append,
+		Key:          key,
+		OnlyCompared: request.onlyCompared,
 	}, limit)
 	if err != nil {
 		return nil, settings, err

@@ -40,5 +40,18 @@ func Map[T, U any](list []T, convert func(T) U) []U {
 	return converted
 }
 
+// Parse reads each text, and stops at the first that cannot be read.
+func Parse[T any](texts []string, parse func(string) (T, error)) ([]T, error) {
+	var items []T
+	for _, text := range texts {
+		item, err := parse(text)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
 // Last is the last n items, or all if there are fewer.
 func Last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }

@@ -15,12 +15,40 @@ import (
 
 // Compare diffs two snapshots, with the table's saved key unless the options give one.
 func (r *Reader) Compare(ctx context.Context, from, to history.Snapshot, options diff.Options) (*diff.Diff, error) {
-	input, err := r.Between(ctx, from, to, options.Ignore...)
+	input, err := r.inputFor(ctx, from, to, options)
 	if err != nil {
 		return nil, err
 	}
 	options.SavedKey = r.Table.Record.Key
 	return diff.Compare(ctx, r.Work, input, options)
+}
+
+func (r *Reader) inputFor(ctx context.Context, from, to history.Snapshot, options diff.Options) (input diff.Input, err error) {
+	switch {
+	case len(options.Renames) > 0:
+		// Rows that are stored alike need not be equal under other names.
+		return r.examinedWhole(ctx, from, to)
+	case len(options.Where) == 0:
+		return r.Between(ctx, from, to, options.Ignore...)
+	}
+	// A change in an ignored column can still take a row into the filter, or out of it.
+	input, err = r.Between(ctx, from, to)
+	if err == nil && input.Sides == diff.ChangeSets {
+		input.AfterRows, err = r.Count(ctx, to, options.Where)
+	}
+	return input, err
+}
+
+func (r *Reader) examinedWhole(ctx context.Context, from, to history.Snapshot) (diff.Input, error) {
+	from, err := r.Table.Examine(ctx, from)
+	if err != nil {
+		return diff.Input{}, err
+	}
+	to, err = r.Table.Examine(ctx, to)
+	if err != nil {
+		return diff.Input{}, err
+	}
+	return r.betweenWhole(ctx, from, to)
 }
 
 // Between gives what a diff of two snapshots starts from: their change set where that can be had, and else both whole.
@@ -108,8 +136,7 @@ func (r *Reader) betweenOnEngine(ctx context.Context, from, to history.Snapshot,
 	if err != nil {
 		return diff.Input{}, err
 	}
-	transfer := LargeTransferError{Rows: changes.Removed + changes.Added, Removed: changes.Removed, Added: changes.Added, Counted: true}
-	if err := checkTransfer(ctx, transfer); err != nil {
+	if err := CheckChangeTransfer(ctx, changes); err != nil {
 		return diff.Input{}, err
 	}
 	input := r.sampled(from, to)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"lookback/app/history"
+	"lookback/engines"
 	"lookback/engines/errs"
 	"lookback/engines/say"
 )
@@ -42,6 +43,11 @@ func checkTransfer(ctx context.Context, transfer LargeTransferError) error {
 		return &transfer
 	}
 	return nil
+}
+
+// CheckChangeTransfer asks before a large change set is fetched.
+func CheckChangeTransfer(ctx context.Context, changes engines.ChangeSet) error {
+	return checkTransfer(ctx, LargeTransferError{Rows: changes.Removed + changes.Added, Removed: changes.Removed, Added: changes.Added, Counted: true})
 }
 
 // CheckWholeTransfer asks before snapshots that are large, and not on this computer, are read whole.

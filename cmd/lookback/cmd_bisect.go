@@ -10,14 +10,20 @@ import (
 
 func newBisectCommand(c *cli) *cobra.Command {
 	var where filtersFlag
+	var gone bool
 	command := &cobra.Command{
-		Use:               "bisect TABLE --where FILTER",
-		Short:             "Find the write after which rows began to match",
-		Example:           `  lookback bisect demo/products --where "price > 500"`,
+		Use:   "bisect TABLE --where FILTER",
+		Short: "Find the write after which rows began to match, or were gone",
+		Example: `  lookback bisect demo/products --where "price > 500"
+  lookback bisect demo/products --where "category = Bakery" --gone`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: c.complete(tableNames),
 		RunE: c.onTable(func(ctx context.Context, table naming.TableRef, _ []string) error {
-			found, err := c.app.Browse.Bisect(ctx, table, where)
+			search := c.app.Browse.Bisect
+			if gone {
+				search = c.app.Browse.BisectGone
+			}
+			found, err := search(ctx, table, where)
 			return c.emit(found, err, func() {
 				c.tellFreshness(found.Freshness)
 				c.out.say("%s", found.Message)
@@ -26,5 +32,6 @@ func newBisectCommand(c *cli) *cobra.Command {
 		}),
 	}
 	where.addTo(command, "look for rows that match")
+	command.Flags().BoolVar(&gone, "gone", false, "find the write after which no row matched any longer")
 	return command
 }

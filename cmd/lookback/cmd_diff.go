@@ -22,18 +22,26 @@ const (
 type diffOptions struct {
 	command     *cobra.Command
 	key, ignore columnsFlag
-	noKey       bool
-	limit       int64
-	exitCode    bool
-	out         files.ExportRequest
+	where       filtersFlag
+	// leeway has the options that need no type of their own.
+	leeway   browse.DiffOptions
+	groupBy  string
+	limit    int64
+	exitCode bool
+	out      files.ExportRequest
 }
 
 func (o *diffOptions) addTo(command *cobra.Command) {
 	o.command = command
 	flags := command.Flags()
 	o.key.addTo(command)
-	flags.BoolVar(&o.noKey, "no-key", false, "pair no rows: each is added or removed")
+	flags.BoolVar(&o.leeway.NoKey, "no-key", false, "pair no rows: each is added or removed")
 	flags.Var(&o.ignore, "ignore", "leave these columns out of the comparison")
+	flags.Func("tolerance", "let numbers pass that differ by at most `[COLUMN=]N[%]`; repeat it for more", gather(&o.leeway.Tolerances, browse.ParseTolerance))
+	flags.Func("rename", "compare a column with one of another name, as `OLD=NEW`; repeat it for more", gather(&o.leeway.Renames, browse.ParseRename))
+	flags.BoolVar(&o.leeway.IgnoreCase, "ignore-case", false, "let texts pass that differ only in letter case")
+	o.where.addTo(command, "compare only the rows that match")
+	addFilled(command, &o.groupBy, "group-by", "also count the differing rows by the values of a `COLUMN`")
 	flags.Int64Var(&o.limit, "limit", 0, fmt.Sprintf("list at most `N` rows; the counts cover all (default %d, or %d as JSON)", listedForReading, listedAsJSON))
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit with 1 if they differ")
 	flags.Func("out", "also write every differing row to a .html, .xlsx or .csv `FILE`", func(path string) error {
@@ -44,7 +52,9 @@ func (o *diffOptions) addTo(command *cobra.Command) {
 }
 
 func (o *diffOptions) comparison() browse.DiffOptions {
-	return browse.DiffOptions{Key: o.key, NoKey: o.noKey, Ignore: o.ignore}
+	options := o.leeway
+	options.Key, options.Ignore, options.Where = o.key, o.ignore, o.where
+	return options
 }
 
 func newDiffCommand(c *cli) *cobra.Command {
@@ -57,6 +67,7 @@ func newDiffCommand(c *cli) *cobra.Command {
 		Example: `  lookback diff demo/products
   lookback diff demo/customers current~10 --ignore city
   lookback diff demo/orders current~4 current~3 --no-key --limit 5
+  lookback diff demo/products --group-by category
   lookback diff demo/products --out report.html`,
 		Args:              cobra.RangeArgs(1, 3),
 		ValidArgsFunction: c.complete(tableNames, snapshotNames, snapshotNames),
@@ -90,7 +101,7 @@ func (c *cli) reportDiff(ctx context.Context, d *browse.Diff, options diffOption
 		Out files.Exported `json:"out,omitzero"`
 	}
 	var err error
-	if result.DiffResult, err = d.Result(ctx, 0, limit); err == nil && options.out.Path != "" {
+	if result.DiffResult, err = d.Result(ctx, 0, limit, options.groupBy); err == nil && options.out.Path != "" {
 		result.Out, err = c.app.Files.ExportDiff(ctx, d, files.DiffExportRequest{ExportRequest: options.out})
 	}
 	err = c.emit(result, err, func() {

@@ -48,6 +48,15 @@ func (f *filtersFlag) addTo(command *cobra.Command, usage string) {
 	command.Flags().Var(f, "where", usage+"; repeat it for AND")
 }
 
+// gather reads each use of a flag into a list.
+func gather[T any](list *[]T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		item, err := parse(text)
+		*list = append(*list, item)
+		return err
+	}
+}
+
 // timeFlag is a date or a time, local unless it names a zone.
 type timeFlag struct {
 	time.Time

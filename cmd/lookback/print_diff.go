@@ -20,6 +20,9 @@ func (c *cli) printDiff(result browse.DiffResult) {
 		c.out.line(bold(result.Table), plain(fmt.Sprintf("  %s (%s) → %s (%s)",
 			result.From.ShortID, say.Instant(result.From.CreatedAt), result.To.ShortID, say.Instant(result.To.CreatedAt))))
 	}
+	if result.From == nil && len(result.Files) < len(result.Sides) {
+		c.out.line(plain(result.Sides[0].Describe().String()), bold(" → "), plain(result.Sides[1].Describe().String()))
+	}
 	if result.Finding != nil {
 		c.out.line(yellow("Only the rows that show this finding: "), plain(result.Finding.Message.String()))
 	}
@@ -29,7 +32,11 @@ func (c *cli) printDiff(result browse.DiffResult) {
 	}
 	c.out.line(green(say.Number(result.Added).String()+" added"), plain(", "), red(say.Number(result.Removed).String()+" removed"), plain(", "),
 		yellow(say.Number(result.Changed).String()+" changed"), plain(", "+say.Number(result.Unchanged).String()+" unchanged; "+key))
+	for _, term := range result.Terms {
+		c.out.line(yellow(term.String()))
+	}
 	c.printColumnChanges(result.Columns)
+	c.printGroups(result)
 	if len(result.Rows) > 0 {
 		c.out.say("")
 		c.printChangedRows(result)
@@ -41,7 +48,7 @@ func (c *cli) printDiff(result browse.DiffResult) {
 }
 
 func (c *cli) printColumnChanges(columns []browse.DiffColumn) {
-	g := newGrid("Column", ">Changed", ">Total", "")
+	g := newGrid("Column", ">Changed", ">Total of all rows", "")
 	for _, column := range columns {
 		status := plain("")
 		switch column.Status {
@@ -59,6 +66,23 @@ func (c *cli) printColumnChanges(columns []browse.DiffColumn) {
 	if len(g.rows) > 0 {
 		c.out.say("")
 		c.out.grid(g)
+	}
+}
+
+func (c *cli) printGroups(result browse.DiffResult) {
+	if len(result.Groups) == 0 {
+		return
+	}
+	g := newGrid(result.GroupBy, ">Added", ">Removed", ">Changed")
+	g.clip = true
+	count := func(rows int64) span { return plain(say.Number(rows).String()) }
+	for _, group := range result.Groups {
+		g.add(cellSpan(group.Value), count(group.Added), count(group.Removed), count(group.Changed))
+	}
+	c.out.say("")
+	c.out.grid(g)
+	if listed := int64(len(result.Groups)); listed < result.GroupCount {
+		c.out.line(faint(fmt.Sprintf("The largest %s of %s groups.", say.Number(listed), say.Number(result.GroupCount))))
 	}
 }
 

@@ -9,6 +9,7 @@ const rootHelp = `Lookback shows a table's snapshot history, diffs two snapshots
 TABLE   name (in project local) or project/name
 SNAP    an id, a short id, a label, current, current~N (N writes back),
         or a date or time such as "2026-01-31 14:30" (the snapshot current then)
+SIDE    a file, or else TABLE or TABLE@SNAP
 FILTER  COLUMN OP VALUE with = != < <= > >= ~ (contains), COLUMN is null, or COLUMN is not null
 
 Exit codes: 0 success, 1 they differ or need a look (with --exit-code), 2 any error or refusal.`
@@ -36,7 +37,7 @@ func newRootCommand(c *cli) *cobra.Command {
 
 	addGroup(root, "Look:",
 		newDemoCommand(c), newHealthCommand(c), newTablesCommand(c), newSnapshotsCommand(c), newShowCommand(c), newDiffCommand(c),
-		newCompareCommand(c), newTraceCommand(c), newBisectCommand(c), newAcceptCommand(c), newWatchCommand(c))
+		newCompareCommand(c), newSQLCommand(c), newTraceCommand(c), newBisectCommand(c), newAcceptCommand(c), newWatchCommand(c))
 	addGroup(root, "Change:", changeCommands(c)...)
 	addGroup(root, "Keep:",
 		newSnapshotCommand(c), newHoldCommand(c), newReleaseCommand(c), newCheckpointCommand(c), newRetentionCommand(c),
