@@ -6,7 +6,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"lookback/app/ask"
 	"lookback/app/naming"
+	"lookback/gui/asking"
 	"lookback/gui/auditlog"
 	"lookback/gui/help"
 	"lookback/gui/importing"
@@ -58,7 +60,9 @@ func (w *Window) fileMenu() *fyne.Menu {
 		&parts.Action{Label: words.T("New local project…"), Do: func() { project.NewLocal(w.desk) }},
 		nil,
 		&parts.Action{Label: words.T("Load a file or open a bundle…"), Key: fyne.KeyO, Do: w.pickAndLoad},
-		&parts.Action{Label: words.T("Compare two files…"), Key: fyne.KeyO, Shift: true, Do: func() { importing.PickAndCompare(w.desk) }},
+		&parts.Action{Label: words.T("Compare any two…"), Key: fyne.KeyM, Do: w.openCompare},
+		&parts.Action{Label: words.T("Ask in SQL…"), Key: fyne.KeyM, Shift: true, Do: w.openSQL},
+		&parts.Action{Label: words.T("Compare two files…"), Key: fyne.KeyO, Shift: true, Do: func() { asking.PickAndCompare(w.desk) }},
 		nil,
 		&parts.Action{Label: words.T("Check the workspace…"), Do: func() { auditlog.Check(w.desk) }},
 		nil,
@@ -70,6 +74,10 @@ func (w *Window) fileMenu() *fyne.Menu {
 func (w *Window) pickAndLoad() {
 	importing.PickAndLoad(w.desk, naming.TableRef{Project: w.settings.Last.Project})
 }
+
+func (w *Window) openCompare() { asking.Compare(w.desk, ask.Side{Table: w.settings.Last}, ask.Side{}) }
+
+func (w *Window) openSQL() { asking.SQL(w.desk, w.settings.Last) }
 
 func (w *Window) openAudit() { w.OpenPage(auditlog.NewLog(w.desk, nil)) }
 

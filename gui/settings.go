@@ -28,6 +28,8 @@ type settings struct {
 	Height   float32        `json:"height,omitempty"`
 	// Last is the table that was open, or just the project.
 	Last naming.TableRef `json:"last"`
+	// Asked has the SQL that was run, the latest first.
+	Asked []desk.Asked `json:"asked,omitempty"`
 	// Layouts has the columns that were hidden or frozen, by table.
 	Layouts map[string]desk.Layout `json:"layouts,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/app"
@@ -75,7 +76,10 @@ func newTree(w *Window) *tree {
 			t.open(found)
 		}
 	}
-	foot := parts.Flow(parts.NewButton(words.T("Connect"), theme.ContentAddIcon(), func() { project.Connect(w.desk) }).Quiet(),
+	foot := container.NewGridWithColumns(2,
+		parts.NewButton(words.T("Compare…"), look.CompareIcon, w.openCompare).Quiet(),
+		parts.NewButton("SQL", theme.SearchIcon(), w.openSQL).Quiet(),
+		parts.NewButton(words.T("Connect"), theme.ContentAddIcon(), func() { project.Connect(w.desk) }).Quiet(),
 		parts.NewButton(words.T("Audit"), theme.ListIcon(), w.openAudit).Quiet())
 	t.content = parts.NewPanel(look.Surface, parts.Sized(200, 0, parts.Fill(t.list.Grid, parts.Pad(9, 8, t.search), t.list.Grid, parts.Pad(6, 4, foot))))
 	return t

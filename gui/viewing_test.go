@@ -91,8 +91,9 @@ func TestDiffFiltersKeyAndExport(t *testing.T) {
 
 	s.press("1 row removed")
 	assert.Equal(t, []string{"removed|c|Milk|0.80|"}, s.rows())
-	s.press("price: 1 (total +148.80)")
-	s.tick("Changed columns only")
+	s.press("price: 1 (total +148.50)")
+	assert.Equal(t, "150.00", s.grid().CellAt(s.grid().Selected()).Text, "the count leads to its column")
+	s.menu("Changed columns only")
 	assert.Equal(t, []string{"changed|a|1.50|150.00"}, s.rows())
 	assert.Contains(t, s.export("report.html"), "150.00")
 

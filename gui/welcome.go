@@ -11,8 +11,8 @@ import (
 
 	"lookback/app/demo"
 	"lookback/assets"
+	"lookback/gui/asking"
 	"lookback/gui/desk"
-	"lookback/gui/importing"
 	"lookback/gui/look"
 	"lookback/gui/parts"
 	"lookback/gui/project"
@@ -41,7 +41,7 @@ func newWelcome(w *Window) *welcome {
 			parts.NewButton(words.T("Connect to a server…"), theme.StorageIcon(), func() { project.Connect(w.desk) })),
 		offer(words.T("Work on files"), words.T("CSV, Excel, JSON Lines or Parquet. You can also drop them on this window."),
 			parts.NewButton(words.T("Load a file…"), theme.UploadIcon(), w.pickAndLoad),
-			parts.NewButton(words.T("Compare two files…"), look.CompareIcon, func() { importing.PickAndCompare(w.desk) })))))
+			parts.NewButton(words.T("Compare two files…"), look.CompareIcon, func() { asking.PickAndCompare(w.desk) })))))
 	return page
 }
 

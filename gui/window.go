@@ -65,7 +65,7 @@ func New(ctx context.Context, window fyne.Window, workspace *app.App, options Op
 	if w.settings.Layouts == nil {
 		w.settings.Layouts = map[string]desk.Layout{}
 	}
-	w.desk.Layouts = w.settings.Layouts
+	w.desk.Layouts, w.desk.Asked = w.settings.Layouts, &w.settings.Asked
 	window.SetPadded(false)
 	window.SetCloseIntercept(w.askToClose)
 	window.SetOnDropped(func(_ fyne.Position, dropped []fyne.URI) {

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/app"
+	"lookback/app/ask"
 	"lookback/app/change"
 	"lookback/app/files"
 	"lookback/app/health"
@@ -33,6 +34,8 @@ type Desk struct {
 	Folder string
 	// Layouts are remembered from one run to the next, by table.
 	Layouts map[string]Layout
+	// Asked is remembered too, the latest first.
+	Asked *[]Asked
 
 	copying task.Slot
 }
@@ -42,6 +45,15 @@ type Layout struct {
 	Hidden []string `json:"hidden,omitempty"`
 	// Frozen columns come first, and stay put when the rest scroll.
 	Frozen []string `json:"frozen,omitempty"`
+}
+
+// Asked is a statement in the history of the SQL page, with its tables.
+type Asked struct {
+	Time      time.Time   `json:"time"`
+	Statement string      `json:"statement"`
+	Project   string      `json:"project,omitempty"`
+	At        string      `json:"at,omitempty"`
+	Tables    []ask.Named `json:"tables,omitempty"`
 }
 
 // Shell is the window around the screens.
@@ -153,9 +165,12 @@ func HistorySize(storage keep.Storage) string {
 
 // Export asks where to save a file, writes it in the background, and tells of the result.
 func (d *Desk) Export(name string, formats []string, write func(ctx context.Context, path string) (files.Exported, error)) {
-	d.PickTarget(words.T("Export"), name, formats, func(path string) {
-		Change(d, words.T("Exporting"), func(ctx context.Context) (files.Exported, error) { return write(ctx, path) }, func(result files.Exported) {
-			d.Tell(look.Good, words.Join("\n", words.T("Exported %s to %s.", words.Rows(result.Rows), path), words.Sentences(result.Notes...)))
-		})
+	d.PickTarget(words.T("Export"), name, formats, func(path string) { d.ExportTo(path, write) })
+}
+
+// ExportTo is Export to a path that has been picked.
+func (d *Desk) ExportTo(path string, write func(ctx context.Context, path string) (files.Exported, error)) {
+	Change(d, words.T("Exporting"), func(ctx context.Context) (files.Exported, error) { return write(ctx, path) }, func(result files.Exported) {
+		d.Tell(look.Good, words.Join("\n", words.T("Exported %s to %s.", words.Rows(result.Rows), path), words.Sentences(result.Notes...)))
 	})
 }

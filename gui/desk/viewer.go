@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"lookback/engines"
+	"lookback/gui/grid"
 	"lookback/gui/look"
 	"lookback/gui/parts"
 	"lookback/gui/words"
@@ -31,15 +32,28 @@ type Side struct {
 // ShowValues opens the cell viewer on one value, or on two side by side.
 func (d *Desk) ShowValues(title string, sides ...Side) {
 	columns := container.NewGridWithColumns(len(sides))
-	for _, side := range sides {
+	for i, side := range sides {
 		shown, about := describeValue(side.Value)
-		text := &widget.Label{Text: shown, Wrapping: fyne.TextWrapBreak, TextStyle: fyne.TextStyle{Monospace: true}}
+		other, _ := describeValue(sides[len(sides)-1-i].Value)
+		text := markedText(shown, grid.Differing(shown, other), []look.Tone{look.Bad, look.Good}[i])
 		copyAll := parts.NewButton(words.T("Copy"), theme.ContentCopyIcon(), func() { fyne.CurrentApp().Clipboard().SetContent(side.Value.Text) })
 		columns.Add(parts.Column(
 			parts.Spread(parts.Hint(words.Facts(side.Heading, about)).Clipped(), copyAll),
 			parts.NewCard(look.Surface, parts.Sized(0, 260, container.NewVScroll(text)))))
 	}
 	d.Dialog(title, parts.Medium+float32(len(sides)-1)*(parts.Wide-parts.Medium), columns).Open(nil)
+}
+
+func markedText(text string, part grid.Part, tone look.Tone) *widget.RichText {
+	plain := widget.RichTextStyle{Inline: true, TextStyle: fyne.TextStyle{Monospace: true}}
+	marked := plain
+	marked.ColorName, marked.TextStyle.Underline, marked.TextStyle.Bold = tone.Ink(), true, true
+	shown := widget.NewRichText(
+		&widget.TextSegment{Text: text[:part.From], Style: plain},
+		&widget.TextSegment{Text: text[part.From:part.To], Style: marked},
+		&widget.TextSegment{Text: text[part.To:], Style: plain})
+	shown.Wrapping = fyne.TextWrapBreak
+	return shown
 }
 
 func describeValue(value engines.Cell) (shown, about string) {

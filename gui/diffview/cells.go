@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"fyne.io/fyne/v2/theme"
+
 	"lookback/app/browse"
 	"lookback/engines"
 	"lookback/gui/desk"
@@ -40,13 +42,25 @@ func (l lane) value(row browse.DiffRow) (value engines.Cell, has bool) {
 	return cells[l.column], true
 }
 
-// toldApart is this side of a changed cell, spelt out if it would look like the other.
-func (l lane) toldApart(row browse.DiffRow) engines.Cell {
-	earlier, later := browse.TellApart(row.Before[l.column], row.After[l.column], func(cell engines.Cell) string { return grid.Value(cell).Text })
-	if l.side == before {
-		return earlier
+// longCell is the length from which the eye no longer finds a difference by itself.
+const longCell = 16
+
+// changedCell is this side of a changed cell, spelt out if it would look like the other.
+func (l lane) changedCell(row browse.DiffRow, column browse.DiffColumn) grid.Cell {
+	own, other := browse.TellApart(row.Before[l.column], row.After[l.column], func(cell engines.Cell) string { return grid.Value(cell).Text })
+	if l.side != before {
+		own, other = other, own
 	}
-	return later
+	cell, beside := grid.Value(own), grid.Value(other)
+	if column.Numeric || own.Null || other.Null || min(len(own.Text), len(other.Text)) < longCell {
+		return cell
+	}
+	part := grid.Differing(cell.Text, beside.Text)
+	if len(cell.Text) < 2*longCell {
+		cell.Marked = &part
+		return cell
+	}
+	return cell.Marking(part)
 }
 
 // layOut puts the key first, and each column's two sides next to each other.
@@ -58,7 +72,12 @@ func (v *View) layOut() {
 	add := func(i int, s side, subtitle string) {
 		column := v.Diff.Columns[i]
 		header := grid.Column{Title: column.Name, Subtitle: subtitle, Right: column.Numeric}
-		if column.Key {
+		switch sort := v.narrowing.Sort; {
+		case sort.Column == column.Name && sort.Descending:
+			header.Icon = theme.MoveDownIcon()
+		case sort.Column == column.Name:
+			header.Icon = theme.MoveUpIcon()
+		case column.Key:
 			header.Icon = look.KeyIcon
 		}
 		lanes, headers = append(lanes, lane{i, s}), append(headers, header)
@@ -76,10 +95,10 @@ func (v *View) layOut() {
 			add(i, after, words.T("new column"))
 		case column.Status == browse.ColumnRemoved:
 			add(i, before, words.T("removed column"))
-		case column.Changed > 0 || column.Status == browse.ColumnRetyped || column.Ignored && !v.changedOnly.Checked:
+		case column.Changed > 0 || column.Status == browse.ColumnRetyped || column.Ignored && !v.changedOnly:
 			add(i, before, words.T("before"))
 			add(i, after, words.T("after"))
-		case !v.changedOnly.Checked || len(v.Diff.Key) == 0: // with no key, the whole row is the change
+		case !v.changedOnly || len(v.Diff.Key) == 0: // with no key, the whole row is the change
 			add(i, either, column.Type)
 		}
 	}
@@ -108,11 +127,10 @@ func (v *View) cell(at grid.Position) grid.Cell {
 	if !has {
 		return grid.Cell{}
 	}
-	differs := row.Change == browse.RowChanged && row.Differs[l.column]
+	cell, differs := grid.Value(value), row.Change == browse.RowChanged && row.Differs[l.column]
 	if differs {
-		value = l.toldApart(row)
+		cell = l.changedCell(row, v.Diff.Columns[l.column])
 	}
-	cell := grid.Value(value)
 	switch {
 	case row.Change == browse.RowAdded:
 		cell.Fill = look.Good
@@ -176,7 +194,7 @@ func (v *View) showValue(at grid.Position) {
 // selection gives a way to read the selected rows in the background, since they may not all be in memory.
 func (v *View) selection() (count int64, read desk.Work[[]browse.DiffRow]) {
 	first, last := v.Grid.Selection()
-	diff, filter, count := v.Diff, v.filter, last.Row-first.Row+1
+	diff, filter, count := v.listed.Diff, v.filter, last.Row-first.Row+1
 	return count, func(ctx context.Context) ([]browse.DiffRow, error) { return diff.Page(ctx, filter, first.Row, count) }
 }
 
@@ -218,7 +236,7 @@ func (v *View) SelectedKeys(use func(names []string, keys [][]engines.Cell)) {
 		v.Tell(look.Warn, words.T("Select at most %s. For more, use Undo this write or Revert / Restore.", words.Rows(desk.MaxCopied)))
 		return
 	}
-	desk.Read(v.Desk, &v.filtering, words.T("Reading"), read, func(rows []browse.DiffRow, err error) {
+	desk.Read(v.Desk, &v.selecting, words.T("Reading"), read, func(rows []browse.DiffRow, err error) {
 		if err != nil {
 			v.Tell(desk.Explain(err))
 			return

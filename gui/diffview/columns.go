@@ -69,15 +69,16 @@ func (v *View) showColumns() {
 			return words.Term(string(c.Status))
 		}),
 		grid.NumberField(words.T("Rows changed"), func(c browse.DiffColumn) string { return words.Number(c.Changed) }),
-		grid.NumberField(words.T("Change in total"), func(c browse.DiffColumn) string { return words.Decimal(c.TotalChange) }))
-	list.SetItems(v.Diff.Columns)
-	dialog := v.Dialog(words.T("Columns"), parts.Medium, desk.Boxed(list.Grid, min(14, len(list.Items))))
+		grid.NumberField(words.T("Total moved by"), func(c browse.DiffColumn) string { return words.Decimal(v.listed.changedBy[c.Name]) }),
+		grid.NumberField(words.T("With rows added and removed"), func(c browse.DiffColumn) string { return words.Decimal(c.TotalChange) }))
+	list.SetItems(v.listed.Columns)
+	dialog := v.Dialog(words.T("Columns"), parts.Wide, desk.Boxed(list.Grid, min(14, len(list.Items))))
 	dialog.Ready = func() bool {
 		column, _ := list.Item()
 		return column.Changed > 0
 	}
 	dialog.Ask(words.T("Show the rows where it changed"), func() {
-		if column, _ := list.Item(); v.Diff != nil {
+		if column, _ := list.Item(); v.listed.Diff != nil {
 			v.choose(browse.DiffFilter{Column: &column.Name})
 		}
 		dialog.Close()
@@ -126,7 +127,7 @@ func (v *View) askKey() {
 		desk.Boxed(list.Grid, min(12, len(list.Items))), save)
 	dialog.Ask(words.T("Compare"), func() {
 		dialog.Close()
-		v.options = browse.DiffOptions{Key: key, NoKey: len(key) == 0, Ignore: ignore}
+		v.options.Key, v.options.NoKey, v.options.Ignore = key, len(key) == 0, ignore
 		if v.open(); save.Checked {
 			v.SaveKey(key)
 		}

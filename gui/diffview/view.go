@@ -3,15 +3,16 @@ package diffview
 
 import (
 	"context"
-	"slices"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/container"
 
 	"lookback/app/browse"
-	"lookback/app/files"
-	"lookback/app/reading"
+	"lookback/app/lists"
+	"lookback/engines/errs"
+	"lookback/engines/say"
 	"lookback/gui/desk"
+	"lookback/gui/finding"
 	"lookback/gui/grid"
 	"lookback/gui/look"
 	"lookback/gui/parts"
@@ -28,7 +29,7 @@ type View struct {
 	// Content is what goes on the screen.
 	Content fyne.CanvasObject
 	Grid    *grid.Grid
-	// Diff is nil until one has opened.
+	// Diff is the whole of it, and nil until one has opened.
 	Diff *browse.Diff
 	// OnChange is told when the diff or the selected rows change.
 	OnChange func()
@@ -38,61 +39,76 @@ type View struct {
 	SaveKey func(key []string)
 	// Footer takes the owner's buttons.
 	Footer *fyne.Container
+	// Pattern says what the differing rows have in common. An owner that says so itself can hide it.
+	Pattern *fyne.Container
 
 	name    string
 	source  Source
 	options browse.DiffOptions
-	filter  browse.DiffFilter
+	// narrowing chooses the listed part of the diff by its values, and filter the rows of that by what happened to them.
+	narrowing browse.Narrowing
+	listed    listed
+	filter    browse.DiffFilter
 	// changedOnly hides the columns in which nothing changed.
-	changedOnly *parts.Check
+	changedOnly bool
 	lanes       []lane
 	pager       *grid.Pager[browse.DiffRow]
 
-	opening, filtering                       task.Slot
-	banner                                   parts.Banner
-	counts                                   *fyne.Container
-	next, previous, export, pickKey, columns *parts.Action
+	opening, narrowingDown, filtering, selecting, explaining, typing task.Slot
+
+	banner, terms parts.Banner
+	pattern       *parts.Text
+	counts        *fyne.Container
+	search        *parts.Entry
+	filters       *finding.Filters
+	groups        *groups
+	actions
 }
 
 // New makes a view with no diff yet. name is the start of an export's file name.
 func New(d *desk.Desk, name string) *View {
-	v := &View{Desk: d, name: name, banner: parts.NewBanner(), counts: parts.Flow(), OnChange: func() {}}
+	v := &View{Desk: d, name: name, banner: parts.NewBanner(), terms: parts.NewBanner(), counts: parts.Flow(), OnChange: func() {}}
 	v.Grid = grid.New(grid.Cells, v.cell)
 	v.Grid.OnSelect, v.Grid.OnActivate, v.Grid.OnCopy = func() { v.OnChange() }, v.showValue, v.copySelection
-	v.Grid.Menu = func() []*fyne.MenuItem {
-		return parts.Items(append([]*parts.Action{
-			{Label: words.T("View value"), Do: func() { v.showValue(v.Grid.Selected()) }},
-			{Label: words.T("Copy"), Do: v.Grid.Copy},
-		}, v.RowActions...)...)
-	}
+	v.Grid.OnHeader, v.Grid.Menu = v.sortBy, v.cellMenu
 	v.pager = grid.NewPager[browse.DiffRow](d.Tasks, v.Grid, func(err error) { desk.Problem(v.banner, err, v.open) })
 	v.pager.OnPage = func() { v.OnChange() }
-	v.changedOnly = parts.NewCheck(words.T("Changed columns only"), false, func(bool) { v.layOut() })
 
-	opened := func() bool { return v.Diff != nil }
-	hasRows := func() bool { return v.Grid.Rows() > 0 }
-	v.next = &parts.Action{Label: words.T("Next change"), Key: fyne.KeyJ, When: hasRows, Do: func() { v.step(1) }}
-	v.previous = &parts.Action{Label: words.T("Previous change"), Key: fyne.KeyJ, Shift: true, When: hasRows, Do: func() { v.step(-1) }}
-	v.export = &parts.Action{Label: words.T("Export…"), Icon: theme.DocumentSaveIcon(), Key: fyne.KeyE, When: opened, Do: v.askExport}
-	v.pickKey = &parts.Action{Label: words.T("Key…"), Icon: look.KeyIcon, When: opened, Do: v.askKey}
-	v.columns = &parts.Action{Label: words.T("Columns…"), When: opened, Do: v.showColumns}
-	v.Footer = parts.Flow()
-	tools := parts.Flow(v.pickKey.Button(), v.columns.Button(), v.next.Button(), v.export.Button(), v.changedOnly)
-	v.Content = parts.Fill(v.Grid, parts.Pad(0, 8, parts.Column(tools, v.counts)), parts.Sized(0, 6, parts.Lines()), v.banner.Container, v.Grid,
-		parts.NewPanel(look.Surface, parts.Bar(v.Footer)))
+	v.search = parts.NewEntry(words.T("Search"), "")
+	v.search.OnChanged = func(string) { task.AfterTyping(d.Tasks, &v.typing, v.find) }
+	v.search.OnSubmitted, v.search.OnDown = func(string) { v.find() }, v.Grid.Focus
+	v.filters = finding.NewFilters(func() {
+		v.narrowing.Where = v.filters.List
+		v.showFilters(v.filters.Editor.Visible())
+		v.narrow()
+	})
+	v.groups = newGroups(v)
+	v.makeActions()
+
+	v.pattern = parts.NewText(look.Accent, "")
+	v.Pattern, v.Footer = parts.Lines(v.pattern), parts.Flow()
+	more := parts.MenuButton(words.T("Show"), func() []*fyne.MenuItem { return parts.Items(v.next, v.previous, v.onlyChanged, v.columns) })
+	tools := parts.Flow(v.pickKey.Button(), v.leeway.Button(), parts.Sized(110, 0, v.search), v.addFilter.Button(), v.groups.by, more)
+	rows := container.NewBorder(nil, nil, v.groups.content, nil, v.Grid)
+	v.Content = parts.Fill(rows, parts.Pad(2, 8, parts.Column(tools, v.filters.Content, v.counts)), parts.Pad(2, 4, v.Pattern),
+		v.terms.Container, v.banner.Container, rows, parts.NewPanel(look.Surface, parts.Bar(v.Footer)))
+	v.showFilters(false)
 	v.forget()
 	return v
 }
 
-// Actions lists what the view offers to a menu.
-func (v *View) Actions() []*parts.Action {
-	return []*parts.Action{v.next, v.previous, v.pickKey, v.columns, v.export}
-}
-
-// Show opens a diff in the place of the one before, with the same key.
+// Show opens a diff in the place of the one before, and compares it in the same way.
 func (v *View) Show(source Source) {
 	v.source = source
 	v.open()
+}
+
+// ForgetColumns drops every choice that names a column, before Show is given other tables.
+func (v *View) ForgetColumns() {
+	forAll := lists.Where(v.options.Tolerances, func(t browse.Tolerance) bool { return t.Column == "" })
+	v.options = browse.DiffOptions{Tolerances: forAll, IgnoreCase: v.options.IgnoreCase}
+	v.forget()
+	v.showEveryRow()
 }
 
 // Idle shows no diff, and says why.
@@ -104,9 +120,9 @@ func (v *View) Idle(why string) {
 
 // Close frees the diff.
 func (v *View) Close() {
-	v.opening.Drop()
-	v.filtering.Drop()
+	task.Drop(&v.opening, &v.narrowingDown, &v.filtering, &v.selecting, &v.explaining, &v.typing, &v.groups.counting)
 	v.pager.Close()
+	v.list(listed{})
 	if v.Diff != nil {
 		v.Release(v.Diff)
 	}
@@ -116,6 +132,9 @@ func (v *View) Close() {
 func (v *View) forget() {
 	v.Close()
 	v.filter, v.lanes = browse.DiffFilter{}, nil
+	v.terms.Clear()
+	v.pattern.SetText("")
+	v.groups.clear()
 	v.Grid.SetColumns()
 	v.Grid.Reset(0)
 	v.update()
@@ -128,21 +147,44 @@ func (v *View) open() {
 	desk.Read(v.Desk, &v.opening, words.T("Comparing"), work, func(diff *browse.Diff, err error) {
 		if err != nil {
 			v.Idle("")
-			desk.Problem(v.banner, err, func() {
-				v.options = browse.DiffOptions{}
-				v.open()
-			})
+			desk.Problem(v.banner, err, v.retry(err))
 			return
 		}
 		v.Diff = diff
-		v.banner.Say(look.Warn, words.Join("\n", ColumnDifferences(diff.Columns), words.Sentences(diff.Warnings...)))
-		v.choose(browse.DiffFilter{})
+		v.terms.Say(look.Accent, oneLine(diff.Terms))
+		v.offerColumns()
+		v.narrow()
+		v.explain()
 	})
+}
+
+// retry drops the options only if they may be the cause, since nothing else would then lead back to a diff.
+func (v *View) retry(err error) func() {
+	return func() {
+		if errs.Is(err, errs.BadInput) || errs.Is(err, errs.NotFound) {
+			v.options = browse.DiffOptions{}
+		}
+		v.open()
+	}
+}
+
+func oneLine(sentences []say.Sentence) string {
+	return words.Join(" ", lists.Map(sentences, words.Sentence)...)
+}
+
+// explain looks for a pattern. That is a hint, so a failure is not told.
+func (v *View) explain() {
+	if v.Diff.Finding == nil {
+		task.Latest(v.Tasks, &v.explaining, "", v.Diff.Patterns, func(patterns []say.Sentence, _ error) {
+			v.pattern.SetText(oneLine(patterns))
+			v.Content.Refresh()
+		})
+	}
 }
 
 // choose lists the rows that a filter chooses.
 func (v *View) choose(filter browse.DiffFilter) {
-	diff := v.Diff
+	diff := v.listed.Diff
 	fetch := func(ctx context.Context, offset, limit int64) ([]browse.DiffRow, error) {
 		return diff.Page(ctx, filter, offset, limit)
 	}
@@ -158,92 +200,51 @@ func (v *View) choose(filter browse.DiffFilter) {
 			desk.Problem(v.banner, err, v.open)
 			return
 		}
-		v.filter, v.Grid.Empty = filter, words.T("No rows differ.")
-		if diff.DifferingRows() > 0 {
-			v.Grid.Empty = words.T("No rows of that kind. Press the ticked count again to see them all.")
-		}
+		v.filter, v.Grid.Empty = filter, v.whyEmpty()
 		v.pager.Use(fetch, len(diff.Columns), rows)
 		v.Grid.Reset(count)
 		v.layOut()
-		v.Grid.Select(grid.Position{Column: v.findingLane()})
+		v.showColumnOfInterest()
 		v.update()
 	})
 }
 
-// findingLane is where the column of the diff's finding is, if it has one, or else the first.
-func (v *View) findingLane() int {
-	finding := v.Diff.Finding
-	for i, l := range slices.Backward(v.lanes) {
-		if finding != nil && l.column != markLane && v.Diff.Columns[l.column].Name == finding.Column {
-			return i
+func (v *View) whyEmpty() string {
+	switch {
+	case v.Diff.DifferingRows() == 0 && v.Diff.WithinTolerance > 0:
+		return words.T("No rows differ, apart from what was let pass.")
+	case v.Diff.DifferingRows() == 0:
+		return words.T("No rows differ.")
+	case v.listed.DifferingRows() == 0:
+		return words.T("No differing row matches. Clear the search, or press a filter to remove it.")
+	}
+	return words.T("No rows of that kind. Press the ticked count again to see them all.")
+}
+
+// showColumnOfInterest selects the column of the chosen count, the sort or the finding, with both its sides in sight.
+func (v *View) showColumnOfInterest() {
+	name := v.narrowing.Sort.Column
+	switch {
+	case v.filter.Column != nil:
+		name = *v.filter.Column
+	case name == "" && v.Diff.Finding != nil:
+		name = v.Diff.Finding.Column
+	}
+	v.Grid.Select(grid.Position{})
+	for i, l := range v.lanes {
+		if l.column != markLane && v.Diff.Columns[l.column].Name == name {
+			v.Grid.Select(grid.Position{Column: i})
 		}
 	}
-	return 0
 }
 
 func (v *View) update() {
-	v.pickKey.Label = words.T("Key…")
+	v.pickKey.Label, v.leeway.Label = words.T("Key…"), leewayLabel(v.options)
 	var chips []fyne.CanvasObject
-	if v.Diff != nil {
+	if v.listed.Diff != nil {
 		v.pickKey.Label, chips = keyLabel(v.Diff.Summary), v.countChips()
 	}
 	parts.Replace(v.counts, chips...)
 	parts.Update(v.Actions()...)
 	v.OnChange()
-}
-
-// maxColumnChips bounds the columns whose counts are in sight. Columns… has them all.
-const maxColumnChips = 5
-
-func (v *View) countChips() []fyne.CanvasObject {
-	chip := func(label string, icon fyne.Resource, on bool, filter browse.DiffFilter) *parts.Button {
-		if on {
-			filter = browse.DiffFilter{}
-		}
-		return parts.Chip(label, icon, on, func() {
-			v.choose(filter)
-			v.Focus(v.Grid)
-		})
-	}
-	kind := func(change browse.RowChange, count int64, label string) fyne.CanvasObject {
-		sign := desk.RowChange(change)
-		button := chip(label, sign.Tone.Paint(sign.Icon), slices.Contains(v.filter.Changes, change), browse.DiffFilter{Changes: []browse.RowChange{change}})
-		parts.SetEnabled(count > 0, button)
-		return button
-	}
-	d := v.Diff
-	chips := []fyne.CanvasObject{
-		kind(browse.RowAdded, d.Added, words.N(d.Added, "%s row added", "%s rows added")),
-		kind(browse.RowRemoved, d.Removed, words.N(d.Removed, "%s row removed", "%s rows removed")),
-		kind(browse.RowChanged, d.Changed, words.N(d.Changed, "%s row changed", "%s rows changed")),
-	}
-	if d.Finding == nil {
-		chips = append(chips, parts.Caption(words.T("%s the same", words.Number(d.Unchanged))))
-	}
-	shown := 0
-	for _, column := range d.Columns {
-		on := v.filter.Column != nil && *v.filter.Column == column.Name
-		if on || column.Changed > 0 && shown < maxColumnChips {
-			label := parts.Shorten(column.Name) + ": " + words.Number(column.Changed)
-			if column.TotalChange != "" {
-				label += " " + words.T("(total %s)", words.Decimal(column.TotalChange))
-			}
-			chips, shown = append(chips, chip(label, look.FilterIcon, on, browse.DiffFilter{Column: &column.Name})), shown+1
-		}
-	}
-	return chips
-}
-
-func (v *View) askExport() {
-	filter := v.filter
-	source, options := v.source, v.options
-	v.Export(v.name+"-diff", files.DiffExportFormats, func(ctx context.Context, path string) (files.Exported, error) {
-		// The export has a diff of its own, so that it outlives the view.
-		own, err := source(reading.AllowLargeTransfers(ctx), options)
-		if err != nil {
-			return files.Exported{}, err
-		}
-		defer own.Close()
-		return v.App.Files.ExportDiff(ctx, own, files.DiffExportRequest{ExportRequest: files.ExportRequest{Path: path}, Filter: filter, Translate: words.Phrase})
-	})
 }

@@ -79,14 +79,23 @@ func (f *Filters) addTyped() {
 	f.Add(filter)
 }
 
-// Add adds filters.
-func (f *Filters) Add(filters ...engines.Filter) { f.set(slices.Concat(f.List, filters)) }
+// AddPending adds a filter that was typed and not yet added, and says whether none is left waiting.
+func (f *Filters) AddPending() bool {
+	if f.Value.Text != "" {
+		f.addTyped()
+	}
+	return f.Value.Text == ""
+}
 
-func (f *Filters) set(list []engines.Filter) {
+// Add adds filters.
+func (f *Filters) Add(filters ...engines.Filter) { f.Set(slices.Concat(f.List, filters)) }
+
+// Set replaces the filters.
+func (f *Filters) Set(list []engines.Filter) {
 	f.List = list
 	chips := make([]fyne.CanvasObject, len(list))
 	for i, filter := range list {
-		chips[i] = parts.NewButton(f.describe(filter), theme.CancelIcon(), func() { f.set(slices.Concat(list[:i], list[i+1:])) })
+		chips[i] = parts.NewButton(f.describe(filter), theme.CancelIcon(), func() { f.Set(slices.Concat(list[:i], list[i+1:])) })
 	}
 	parts.SetVisible(f.chips, len(list) > 0)
 	parts.Replace(f.chips, chips...)

@@ -116,19 +116,34 @@ func eventCell(event browse.TraceEvent, column int, names []string, known []engi
 	return cell
 }
 
-// Bisect finds the write after which rows began to match.
+// Bisect finds the write after which rows began to match. If none does now, it finds the one after which they were gone.
 func Bisect(d *desk.Desk, s Search) {
+	bisect(d, s, words.T("When did this start?"), words.T("Describe the rows that are wrong. Lookback finds the write after which they appeared."),
+		func(ctx context.Context, table naming.TableRef, filters []engines.Filter) (browse.Bisection, error) {
+			start, err := d.App.Browse.Bisect(ctx, table, filters)
+			if err != nil || start.RowsNow > 0 {
+				return start, err
+			}
+			return d.App.Browse.BisectGone(ctx, table, filters)
+		})
+}
+
+// BisectGone finds the write after which no row matched any longer.
+func BisectGone(d *desk.Desk, s Search) {
+	bisect(d, s, words.T("When did they vanish?"), words.T("Describe the rows that you miss. Lookback finds the write that took them away."), d.App.Browse.BisectGone)
+}
+
+func bisect(d *desk.Desk, s Search, title, hint string, search func(context.Context, naming.TableRef, []engines.Filter) (browse.Bisection, error)) {
 	var found *string
 	answer, reach, slot := parts.NewBanner(), parts.Hint(""), new(task.Slot)
-	dialog := d.Dialog(words.T("When did this start?"), parts.Medium,
-		parts.Hint(words.T("Describe the rows that are wrong. Lookback finds the write after which they appeared.")), answer.Container, reach)
+	dialog := d.Dialog(title, parts.Medium, parts.Hint(hint), answer.Container, reach)
 	dialog.Ready = func() bool { return found != nil }
 	dialog.Ask(words.T("See that write"), func() {
 		dialog.Close()
 		s.ShowWrite(*found)
 	})
 	s.ask(dialog, slot, func(filters []engines.Filter) {
-		work := func(ctx context.Context) (browse.Bisection, error) { return d.App.Browse.Bisect(ctx, s.Table, filters) }
+		work := func(ctx context.Context) (browse.Bisection, error) { return search(ctx, s.Table, filters) }
 		desk.Prepare(d, dialog, slot, words.T("Searching the history"), work, func(result browse.Bisection) {
 			if !result.AlreadyMatched {
 				found = result.SnapshotID

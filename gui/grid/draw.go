@@ -173,6 +173,12 @@ func (r *renderer) drawCell(cell Cell, s span, y, size float32) {
 	if r.columns[s.column].Right {
 		text.Alignment, x = fyne.TextAlignTrailing, end-width
 	}
+	if part := cell.Marked; part != nil {
+		_, from := fit(cell.Text[:part.From], width, size, cell.Bold)
+		_, to := fit(cell.Text[:part.To], width, size, cell.Bold)
+		x, width = x+from, max(to-from, 2)
+		r.box(cell.Fill.Ink(), x, y+RowHeight-5, width, 2)
+	}
 	if cell.Struck {
 		r.box(cell.Tone.Ink(), x, y+RowHeight/2, width, 1)
 	}

@@ -31,6 +31,8 @@ type Cell struct {
 	Icon                 fyne.Resource
 	Bold, Italic, Struck bool
 	Indent               int
+	// Marked, if set, is the part of the text that stands out, in the ink of the fill.
+	Marked *Part
 	// Badge is a word at the right edge, for a state.
 	Badge string
 	// Bars are a small chart, in place of any text.

@@ -20,6 +20,14 @@ func guide() []topic {
 			words.T("Tick them under Health, press Put back, and give a time. Undo all takes that back as one.")},
 		{words.T("Protect a project before a reload"),
 			words.T("Under Tables, press Create Checkpoint. If the reload goes wrong, press Restore all. Release the checkpoint afterwards, since it takes storage.")},
+		{words.T("Compare a test table with production"),
+			words.T("Press Compare… below the tree, and choose a table or a file for each side. Tolerance… lets rounding, letter case and renamed columns pass.")},
+		{words.T("See where a load hit"),
+			words.T("In a diff, pick a column in Group by. Select one of its values to list just those rows.")},
+		{words.T("Find when rows vanished"),
+			words.T("Under Data, press When did they vanish? and describe the rows that you miss.")},
+		{words.T("Ask in SQL"),
+			words.T("Press SQL below the tree, choose a project and a time, and write one SELECT over its tables. It changes nothing.")},
 		{words.T("Work offline"),
 			words.T("In a server's project, choose Work offline. It shows what is on this computer, and pulls the rest.")},
 		{words.T("Load or compare files"),
@@ -48,5 +56,6 @@ func glossary() []topic {
 		{words.T("Revert"), words.T("Returns a whole table to a snapshot, which discards every later write.")},
 		{words.T("Safety snapshot"), words.T("The table as it was just before Lookback changed it. Undo goes back to it.")},
 		{words.T("Snapshot"), words.T("The state in which one write left a table.")},
+		{words.T("Tolerance"), words.T("How far two numbers may be apart and still pass as equal: an amount, or a share of the earlier one.")},
 	}
 }

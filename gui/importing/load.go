@@ -1,4 +1,4 @@
-// Package importing brings files in: the import preview, the comparison of two files, and bundles.
+// Package importing brings files in: the import preview, and bundles.
 package importing
 
 import (
@@ -10,14 +10,17 @@ import (
 
 	"fyne.io/fyne/v2/container"
 
+	"lookback/app/ask"
 	"lookback/app/files"
 	"lookback/app/naming"
 	"lookback/app/projects"
+	"lookback/gui/asking"
 	"lookback/gui/desk"
 	"lookback/gui/diffview"
 	"lookback/gui/grid"
 	"lookback/gui/look"
 	"lookback/gui/parts"
+	"lookback/gui/readform"
 	"lookback/gui/task"
 	"lookback/gui/words"
 )
@@ -28,7 +31,7 @@ const previewRows = 100
 func Open(d *desk.Desk, into naming.TableRef, paths ...string) {
 	switch {
 	case len(paths) == 2:
-		Compare(d, paths[0], paths[1])
+		asking.Compare(d, ask.Side{Path: paths[0]}, ask.Side{Path: paths[1]})
 	case len(paths) != 1:
 		d.Tell(look.Warn, words.T("Drop one file to load it, or two to compare them."))
 	case strings.EqualFold(filepath.Ext(paths[0]), files.BundleExtension):
@@ -72,7 +75,7 @@ type loading struct {
 	mode                *parts.Choice[loadMode]
 	kind                *parts.Choice[string]
 	name, folder, typed *parts.Field
-	options             *readOptions
+	options             *readform.Form
 	grid                *grid.Grid
 	summary             *parts.Text
 	notes               parts.Banner
@@ -88,7 +91,7 @@ func previewLoad(d *desk.Desk, into naming.TableRef, path string) {
 			parts.Option[loadMode]{Label: words.T("Add to the rows"), Value: appendRows},
 			parts.Option[loadMode]{Label: words.T("Start a new history"), Value: recreateTable}),
 	}
-	l.options = newReadOptions(l.read)
+	l.options = readform.New(l.read)
 	l.makeGrid()
 	l.typed.Row.Hide()
 	l.name.OnEdit, l.project.OnPick = l.readSoon, func(string) { l.read() }
@@ -98,11 +101,11 @@ func previewLoad(d *desk.Desk, into naming.TableRef, path string) {
 	}
 	target := container.NewGridWithColumns(2, parts.Column(l.name.Row, l.folder.Row),
 		parts.Column(parts.Labelled(words.T("Project"), l.project), parts.Labelled(words.T("If the table exists"), l.mode)))
-	l.dialog = d.Dialog(words.T("Load %s", filepath.Base(path)), parts.Wide, target, l.typed.Row, l.options.content, l.notes.Container,
+	l.dialog = d.Dialog(words.T("Load %s", filepath.Base(path)), parts.Wide, target, l.typed.Row, l.options.Content, l.notes.Container,
 		desk.Boxed(l.grid, 8), parts.Spread(l.summary, parts.Caption(words.Control("type")), l.kind))
 	l.dialog.Extra.Add(parts.NewButton(words.T("Compare with another file…"), look.CompareIcon, func() {
 		l.dialog.Close()
-		pickLater(d, path)
+		asking.PickLater(d, path)
 	}))
 	l.dialog.Ready = func() bool { return l.preview != nil }
 	l.dialog.Ask(words.T("Load"), l.submit, l.name.Entry, l.folder.Entry, l.typed.Entry)
@@ -132,17 +135,17 @@ func (l *loading) makeGrid() {
 	l.grid.OnHeader = func(column int) { l.grid.Select(grid.Position{Column: column}) }
 	l.grid.OnSelect = func() {
 		l.kind.Enable()
-		l.kind.Choose(cmp.Or(l.options.value.Types[selected()], files.Auto))
+		l.kind.Choose(cmp.Or(l.options.Value.Types[selected()], files.Auto))
 	}
 	l.kind.OnPick = func(kind string) {
-		l.options.setType(selected(), kind)
+		l.options.SetType(selected(), kind)
 		l.read()
 	}
 }
 
 func (l *loading) request() files.LoadRequest {
 	return files.LoadRequest{Table: naming.TableRef{Project: l.project.Value(), Name: l.name.Text}, Path: l.path, Folder: l.folder.Text,
-		Append: l.mode.Value() == appendRows, Recreate: l.mode.Value() == recreateTable, Confirm: l.typed.Text, Options: l.options.value}
+		Append: l.mode.Value() == appendRows, Recreate: l.mode.Value() == recreateTable, Confirm: l.typed.Text, Options: l.options.Value}
 }
 
 // readSoon waits for a pause in typing, since another table may have the file read in another way.
@@ -167,7 +170,7 @@ func (l *loading) read() {
 		l.grid.SetColumns(columns...)
 		l.grid.Reset(int64(len(preview.Rows)))
 		l.grid.Fit()
-		l.options.show(preview.Guesses)
+		l.options.Show(preview.Guesses)
 		l.summary.SetText(words.Facts(words.Rows(preview.FileRows), words.N(len(columns), "%s column", "%s columns")))
 		l.notes.Say(look.Warn, words.Join("\n", diffview.ColumnDifferences(preview.ColumnChanges), words.Sentences(preview.Notes...)))
 	})

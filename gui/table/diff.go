@@ -47,6 +47,7 @@ func newDiffTab(p *Page) *diffTab {
 	t := &diffTab{page: p, view: diffview.New(p.Desk, p.ref.Name), flags: parts.NewBanner()}
 	for i := range t.sides {
 		t.sides[i] = parts.NewChoice[string]()
+		t.sides[i].MaxWidth = 225
 		t.sides[i].OnPick = func(id string) {
 			t.wanted[i], t.finding = id, ""
 			t.Reload()
@@ -63,9 +64,9 @@ func newDiffTab(p *Page) *diffTab {
 	v.RowActions = []*parts.Action{t.history, t.restore}
 	t.repairs = newRepairs(p, func(made change.Change) { t.show(made.SafetySnapshotID, made.CurrentSnapshotID) })
 	t.wholesale = []fyne.CanvasObject{t.revert.Button().Primary(), t.undoWrite.Button()}
-	v.Footer.Objects = append(slices.Clone(t.wholesale), t.restore.Button(), t.history.Button())
+	v.Footer.Objects = append(slices.Clone(t.wholesale), t.restore.Button(), t.history.Button(), v.ExportButton())
 	v.OnChange, v.SaveKey = t.update, t.saveKey
-	sides := parts.Flow(parts.Caption(words.T("Before")), t.sides[0], parts.Caption(words.T("After")), t.sides[1])
+	sides := parts.Flow(parts.Captioned(words.T("Before"), t.sides[0]), parts.Captioned(words.T("After"), t.sides[1]))
 	t.content = parts.Fill(v.Content, t.flags.Container, parts.Bar(sides), v.Content, t.repairs.content)
 	return t
 }
@@ -149,6 +150,7 @@ func (t *diffTab) update() {
 	} else {
 		t.flags.Clear()
 	}
+	parts.SetVisible(t.view.Pattern, !t.flags.Visible())
 	t.offerRepairs()
 	t.recommend()
 	parts.Update(t.revert, t.undoWrite, t.restore, t.history)
@@ -231,10 +233,7 @@ func (t *diffTab) restoreRows() {
 }
 
 func (t *diffTab) rowHistory() {
-	search := finding.Search{Table: t.page.ref, Key: t.view.Diff.Key, ShowWrite: t.showWrite}
-	for _, column := range t.view.Diff.Columns {
-		search.Columns = append(search.Columns, engines.Column{Name: column.Name, Type: column.Type})
-	}
+	search := finding.Search{Table: t.page.ref, Key: t.view.Diff.Key, Columns: t.view.Columns(), ShowWrite: t.showWrite}
 	t.view.SelectedKeys(func(names []string, keys [][]engines.Cell) {
 		for i, name := range names {
 			search.Filters = append(search.Filters, engines.FilterFor(name, keys[0][i]))

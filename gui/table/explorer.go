@@ -80,7 +80,7 @@ func newExplorer(p *Page) *explorer {
 		e.filter.Button(), e.columns.Button(), e.values.Button(), e.record.Button())
 	rows := container.NewBorder(nil, nil, nil, e.aside.content, e.grid)
 	where := container.NewBorder(nil, nil, parts.Sized(120, 0, e.goTo), nil, parts.Sized(260, 0, e.place))
-	foot := parts.Spread(where, e.history.Button(), e.bisect.Button(), e.export.Button())
+	foot := parts.Spread(where, e.history.Button(), e.bisect.Button(), e.vanished.Button(), e.export.Button())
 	e.content = parts.Fill(rows, parts.Bar(parts.Column(tools, e.filters.Content)), e.past.Container, e.banner.Container, rows,
 		parts.NewPanel(look.Surface, parts.Bar(foot)))
 	e.showFilters(false)
@@ -221,7 +221,7 @@ func (e *explorer) showPlace() {
 		e.filters.Aim(column.Name)
 	}
 	e.aside.follow()
-	parts.Update(e.export, e.history, e.bisect, e.columns)
+	parts.Update(e.export, e.history, e.bisect, e.vanished, e.columns)
 	e.page.UpdateMenu()
 }
 
@@ -237,19 +237,17 @@ func (e *explorer) jump(text string) {
 	e.Focus()
 }
 
-// sortBy goes from unsorted to ascending to descending, and round again.
 func (e *explorer) sortBy(column int) {
 	if column == 0 || e.view == nil {
 		return
 	}
-	ascending := engines.Sort{Column: e.view.Columns[e.shown[column-1]].Name}
-	switch sort := e.request.Sort; {
-	case len(sort) == 0 || sort[0].Column != ascending.Column:
-		e.request.Sort = []engines.Sort{ascending}
-	case sort[0].Descending:
-		e.request.Sort = nil
-	default:
-		e.request.Sort = []engines.Sort{{Column: ascending.Column, Descending: true}}
+	var sort engines.Sort
+	if len(e.request.Sort) > 0 {
+		sort = e.request.Sort[0]
+	}
+	e.request.Sort = nil
+	if sort = grid.NextSort(sort, e.view.Columns[e.shown[column-1]].Name); sort.Column != "" {
+		e.request.Sort = []engines.Sort{sort}
 	}
 	e.open()
 }

@@ -21,6 +21,7 @@ type explorerActions struct {
 	filter, columns, values, record          *parts.Action
 	hide, freeze, withHeaders, addUp         *parts.Action
 	export, history, bisect, restore, revert *parts.Action
+	vanished                                 *parts.Action
 }
 
 func (e *explorer) makeActions() {
@@ -55,6 +56,7 @@ func (e *explorer) makeActions() {
 		e.chooseRow(func(search finding.Search) { finding.RowHistory(p.Desk, search) })
 	}}
 	e.bisect = &parts.Action{Label: words.T("When did this start?"), When: searchable, Do: func() { finding.Bisect(p.Desk, e.inquiry()) }}
+	e.vanished = &parts.Action{Label: words.T("When did they vanish?"), When: searchable, Do: func() { finding.BisectGone(p.Desk, e.inquiry()) }}
 	e.revert = &parts.Action{Label: words.T("Revert / Restore"), Key: fyne.KeyR, When: inPast, Do: func() { p.revertTo(*e.view.Snapshot) }}
 	// Under a search, the filters choose more rows than are in sight.
 	e.restore = &parts.Action{Label: words.T("Restore the filtered rows…"),
@@ -72,7 +74,7 @@ func (e *explorer) Menu() (string, []*parts.Action) {
 		e.search.TypedShortcut(&fyne.ShortcutSelectAll{})
 	}}
 	goTo := &parts.Action{Label: words.T("Go to row"), Key: fyne.KeyG, Do: func() { e.page.Desk.Focus(e.goTo) }}
-	return "", []*parts.Action{search, e.filter, goTo, e.columns, e.record, e.values, e.withHeaders, e.history, e.bisect, e.restore, e.revert, e.export}
+	return "", []*parts.Action{search, e.filter, goTo, e.columns, e.record, e.values, e.withHeaders, e.history, e.bisect, e.vanished, e.restore, e.revert, e.export}
 }
 
 func (e *explorer) cellMenu() []*fyne.MenuItem {

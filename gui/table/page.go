@@ -10,12 +10,14 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
+	"lookback/app/ask"
 	"lookback/app/browse"
 	"lookback/app/health"
 	"lookback/app/keep"
 	"lookback/app/naming"
 	"lookback/app/projects"
 	"lookback/gui/actions"
+	"lookback/gui/asking"
 	"lookback/gui/auditlog"
 	"lookback/gui/desk"
 	"lookback/gui/importing"
@@ -82,6 +84,8 @@ func (p *Page) makeActions() {
 	p.undo = &parts.Action{Label: words.T("Undo"), Icon: theme.ContentUndoIcon(), Key: fyne.KeyU,
 		When: func() bool { return p.history.UndoSnapshotID != "" }, Do: func() { actions.Undo(p.Desk, p.ref) }}
 	p.more = []*parts.Action{
+		{Label: words.T("Compare with another table or a file…"), Do: func() { asking.Compare(p.Desk, ask.Side{Table: p.ref}, ask.Side{}) }},
+		{Label: words.T("Ask in SQL…"), Do: func() { asking.SQL(p.Desk, p.ref) }},
 		{Label: words.T("Load a file into this table…"), When: func() bool { return p.project.Kind == projects.KindLocal }, Do: func() { importing.PickAndLoad(p.Desk, p.ref) }},
 		{Label: words.T("Retention and storage…"), When: p.changeable, Do: func() { actions.Retention(p.Desk, p.ref) }},
 		{Label: words.T("Pull every snapshot"), When: onServer, Do: func() { actions.Pull(p.Desk, keep.PullRequest{Table: p.ref, All: true}) }},

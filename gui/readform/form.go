@@ -1,4 +1,5 @@
-package importing
+// Package readform shows how a file was read, and lets each guess be overridden.
+package readform
 
 import (
 	"maps"
@@ -13,10 +14,10 @@ import (
 	"lookback/gui/words"
 )
 
-// readOptions shows how a file was read, and lets each guess be overridden.
-type readOptions struct {
-	content fyne.CanvasObject
-	value   files.ReadOptions
+// Form has a choice for each way to read a file.
+type Form struct {
+	Content fyne.CanvasObject
+	Value   files.ReadOptions
 	// choices are by the option's name in a Guess.
 	choices map[string]*optionChoice
 }
@@ -26,8 +27,9 @@ type optionChoice struct {
 	offered []parts.Option[string]
 }
 
-func newReadOptions(changed func()) *readOptions {
-	o, fields := &readOptions{choices: map[string]*optionChoice{}}, container.NewGridWithColumns(4)
+// New makes a form, which calls changed when a person picks something.
+func New(changed func()) *Form {
+	o, fields := &Form{choices: map[string]*optionChoice{}}, container.NewGridWithColumns(4)
 	type option = parts.Option[string]
 	add := func(name string, set func(string), offered ...option) {
 		choice := &optionChoice{parts.NewChoice[string](), offered}
@@ -39,29 +41,29 @@ func newReadOptions(changed func()) *readOptions {
 		fields.Add(parts.Lines(parts.Hint(words.Control(name)).Clipped(), choice.Choice))
 	}
 	into := func(field *string) func(string) { return func(value string) { *field = value } }
-	add("delimiter", into(&o.value.Delimiter), option{Label: words.T("comma"), Value: "comma"},
+	add("delimiter", into(&o.Value.Delimiter), option{Label: words.T("comma"), Value: "comma"},
 		option{Label: words.T("semicolon"), Value: "semicolon"}, option{Label: words.T("tab"), Value: "tab"}, option{Label: "|", Value: "pipe"})
-	add("encoding", into(&o.value.Encoding), parts.Names("utf-8", "windows-1252", "utf-16le", "utf-16be")...)
-	add("decimal", into(&o.value.Decimal), option{Label: words.T("point"), Value: "point"}, option{Label: words.T("comma"), Value: "comma"})
-	add("date-format", into(&o.value.DateFormat), option{Label: words.T("day first"), Value: "dmy"},
+	add("encoding", into(&o.Value.Encoding), parts.Names("utf-8", "windows-1252", "utf-16le", "utf-16be")...)
+	add("decimal", into(&o.Value.Decimal), option{Label: words.T("point"), Value: "point"}, option{Label: words.T("comma"), Value: "comma"})
+	add("date-format", into(&o.Value.DateFormat), option{Label: words.T("day first"), Value: "dmy"},
 		option{Label: words.T("month first"), Value: "mdy"}, option{Label: words.T("year first"), Value: "ymd"})
-	add("header", into(&o.value.Header), option{Label: words.T("yes"), Value: "yes"}, option{Label: words.T("no"), Value: "no"})
+	add("header", into(&o.Value.Header), option{Label: words.T("yes"), Value: "yes"}, option{Label: words.T("no"), Value: "no"})
 	add("skip", func(value string) {
 		if lines, err := strconv.Atoi(value); err == nil {
-			o.value.Skip = &lines
+			o.Value.Skip = &lines
 		} else {
-			o.value.Skip = new(-1)
+			o.Value.Skip = new(-1)
 		}
 	}, parts.Names("0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10")...)
-	add("empty", into(&o.value.Empty), option{Label: "NULL", Value: "null"}, option{Label: words.T("empty text"), Value: "text"})
-	add("sheet", into(&o.value.Sheet))
-	o.content = fields
-	o.show(nil)
+	add("empty", into(&o.Value.Empty), option{Label: "NULL", Value: "null"}, option{Label: words.T("empty text"), Value: "text"})
+	add("sheet", into(&o.Value.Sheet))
+	o.Content = fields
+	o.Show(nil)
 	return o
 }
 
-// show says beside "automatic" what was guessed, and chooses what was given, perhaps in an earlier load.
-func (o *readOptions) show(guesses []files.Guess) {
+// Show says beside "automatic" what was guessed, and chooses what was given, perhaps in an earlier load.
+func (o *Form) Show(guesses []files.Guess) {
 	for name, choice := range o.choices {
 		automatic, chosen := words.T("automatic"), files.Auto
 		if choice.Value() != "" {
@@ -93,10 +95,10 @@ func (o *readOptions) show(guesses []files.Guess) {
 	}
 }
 
-// setType leaves the map that a running read has as it is.
-func (o *readOptions) setType(column, name string) {
+// SetType leaves the map that a running read has as it is.
+func (o *Form) SetType(column, name string) {
 	types := map[string]string{}
-	maps.Copy(types, o.value.Types)
+	maps.Copy(types, o.Value.Types)
 	types[column] = name
-	o.value.Types = types
+	o.Value.Types = types
 }

@@ -1,0 +1,112 @@
+package diffview
+
+import (
+	"context"
+	"slices"
+
+	"lookback/app/browse"
+	"lookback/app/lists"
+	"lookback/engines"
+	"lookback/gui/desk"
+	"lookback/gui/grid"
+	"lookback/gui/look"
+	"lookback/gui/parts"
+	"lookback/gui/words"
+)
+
+// listed is the part of the diff that the search, the filters and the chosen group leave.
+type listed struct {
+	*browse.Diff
+	// changedBy has how far the changed rows alone moved each column's total.
+	changedBy map[string]string
+}
+
+func (v *View) list(part listed) {
+	v.filtering.Drop()
+	v.pager.Close()
+	if v.listed.Diff != nil {
+		v.Release(v.listed.Diff)
+	}
+	v.listed = part
+}
+
+// narrow counts the groups again, and lists the rows.
+func (v *View) narrow() {
+	v.narrowing.Group = browse.Group{}
+	v.groups.count()
+	v.relist()
+}
+
+func (v *View) relist() {
+	whole, narrowing := v.Diff, v.narrowing
+	if whole == nil {
+		return
+	}
+	work := func(ctx context.Context) (part listed, err error) {
+		if part.Diff, err = whole.Narrow(ctx, narrowing); err != nil {
+			return part, err
+		}
+		if part.changedBy, err = part.ChangedBy(ctx); err != nil {
+			part.Close()
+		}
+		return part, err
+	}
+	desk.Read(v.Desk, &v.narrowingDown, words.T("Reading"), work, func(part listed, err error) {
+		if err != nil {
+			desk.Problem(v.banner, err, v.showEveryRow)
+			return
+		}
+		v.banner.Say(look.Warn, words.Join("\n", ColumnDifferences(whole.Columns), words.Sentences(whole.Warnings...)))
+		v.list(part)
+		v.choose(v.filter)
+	})
+}
+
+func (v *View) showEveryRow() {
+	v.narrowing = browse.Narrowing{}
+	v.search.Text = ""
+	v.search.Refresh()
+	v.groups.by.Choose("")
+	v.filters.Set(nil)
+}
+
+// offerColumns follows a new diff, which may lack the columns that the last one was narrowed by.
+func (v *View) offerColumns() {
+	columns := columnsOf(v.Diff.Columns)
+	names := engines.ColumnNames(columns)
+	v.filters.SetColumns(columns)
+	used := append(lists.Map(v.narrowing.Where, func(f engines.Filter) string { return f.Column }), v.narrowing.Sort.Column, v.narrowing.GroupBy)
+	if slices.ContainsFunc(used, func(name string) bool { return name != "" && !slices.Contains(names, name) }) {
+		v.showEveryRow()
+	}
+	v.groups.offer(names)
+}
+
+func columnsOf(columns []browse.DiffColumn) []engines.Column {
+	return lists.Map(columns, func(c browse.DiffColumn) engines.Column { return engines.Column{Name: c.Name, Type: c.Type} })
+}
+
+// Columns are the diff's, as a table's.
+func (v *View) Columns() []engines.Column { return columnsOf(v.Diff.Columns) }
+
+func (v *View) find() {
+	if v.typing.Drop(); v.narrowing.Search != v.search.Text {
+		v.narrowing.Search = v.search.Text
+		v.narrow()
+	}
+}
+
+// showFilters shows or hides the editor. The filters in force stay in sight.
+func (v *View) showFilters(editing bool) {
+	parts.SetVisible(v.filters.Editor, editing)
+	parts.SetVisible(v.filters.Content, editing || len(v.filters.List) > 0)
+	parts.Update(v.addFilter)
+	v.Content.Refresh()
+}
+
+func (v *View) sortBy(lane int) {
+	if column := v.lanes[lane].column; column != markLane {
+		v.narrowing.Sort = grid.NextSort(v.narrowing.Sort, v.Diff.Columns[column].Name)
+		v.relist()
+	}
+}
