@@ -75,9 +75,9 @@ func (w *Window) pickAndLoad() {
 	importing.PickAndLoad(w.desk, naming.TableRef{Project: w.settings.Last.Project})
 }
 
-func (w *Window) openCompare() { asking.Compare(w.desk, ask.Side{Table: w.settings.Last}, ask.Side{}) }
+func (w *Window) openCompare() { asking.Compare(w.desk, ask.Side{Table: w.lastPlace}, ask.Side{}) }
 
-func (w *Window) openSQL() { asking.SQL(w.desk, w.settings.Last) }
+func (w *Window) openSQL() { asking.SQL(w.desk, w.lastPlace) }
 
 func (w *Window) openAudit() { w.OpenPage(auditlog.NewLog(w.desk, nil)) }
 

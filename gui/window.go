@@ -3,6 +3,7 @@
 package gui
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -50,6 +51,8 @@ type Window struct {
 	outcome  parts.Banner
 	pageArea *fyne.Container
 	page     desk.Page
+	// lastPlace is the project or table that was open last, even if another kind of page is now.
+	lastPlace naming.TableRef
 	// menuState is what the menu was last made from.
 	menuState string
 	// stale is whether the workspace has changed since it was last read.
@@ -157,6 +160,7 @@ func (w *Window) open(page desk.Page, place naming.TableRef) {
 		w.page.Close()
 	}
 	w.page, w.settings.Last = page, place
+	w.lastPlace = cmp.Or(place, w.lastPlace)
 	w.outcome.Clear()
 	parts.Replace(w.pageArea, page.Content())
 	w.tree.reveal(place)

@@ -62,7 +62,7 @@ func Compare(d *desk.Desk, before, after ask.Side) {
 		c.sides[1].pick(before, "")
 	})
 	c.view.OnChange = c.describe
-	c.view.Footer.Objects = []fyne.CanvasObject{c.view.ExportButton(), c.showHow}
+	c.view.Footer.Set(c.view.ExportButton(), c.showHow)
 	row := func(caption string, side *sidePicker) fyne.CanvasObject {
 		return container.NewBorder(nil, nil, parts.Sized(60, 0, parts.Caption(caption)), nil, side.content)
 	}

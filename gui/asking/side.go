@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"lookback/app/ask"
@@ -69,7 +70,7 @@ func newSidePicker(d *desk.Desk, side ask.Side, changed func()) *sidePicker {
 		p.side.Snapshot = p.when.value
 		changed()
 	})
-	p.content = parts.Flow(p.project, p.table, p.when.Choice, p.file)
+	p.content = container.NewGridWithColumns(3, p.project, container.NewStack(p.table, p.file), container.NewStack(p.when.Choice))
 	p.set(side, "")
 	task.Latest(d.Tasks, &p.listingProjects, "", projectNames(d), func(names []string, _ error) {
 		p.projects = names
@@ -132,9 +133,10 @@ func (p *sidePicker) listSnapshots(table naming.TableRef) {
 		return p.App.Browse.Snapshots(ctx, table, recentSnapshots)
 	}
 	task.Latest(p.Tasks, &p.listingSnapshots, "", work, func(history browse.History, _ error) {
-		p.when.offer(lists.Map(slices.Concat(history.Snapshots, history.CopyOnly), func(s browse.Snapshot) parts.Option[string] {
-			return parts.Option[string]{Label: words.Facts(words.Time(s.CreatedAt), s.ShortID), Value: s.ID}
-		}))
+		p.when.offer(parts.Distinguished(lists.Map(slices.Concat(history.Snapshots, history.CopyOnly), func(s browse.Snapshot) parts.Option[string] {
+			p.when.times[s.ID] = s.CreatedAt
+			return parts.Option[string]{Label: words.Time(s.CreatedAt), Value: s.ID}
+		})))
 	})
 }
 

@@ -29,7 +29,7 @@ type sqlPage struct {
 	project *parts.Choice[string]
 	at      *when
 	// tables are those that were added beside the project's.
-	tables []ask.Named
+	tables []desk.AskedTable
 	chips  *fyne.Container
 	// untouched is the statement that the page opened with, which is not worth remembering.
 	untouched string
@@ -103,7 +103,7 @@ func (p *sqlPage) ask() {
 	}
 	remember(p.Asked, asked)
 	p.answer.clear(words.T("Running…"))
-	question := ask.Question{Statement: asked.Statement, Project: asked.Project, At: asked.At, Tables: asked.Tables}
+	question := ask.Question{Statement: asked.Statement, Project: asked.Project, At: asked.At, Tables: namedOf(asked.Tables)}
 	work := func(ctx context.Context) (firstPage, error) { return readFirstPage(ctx, session, question) }
 	desk.Read(p.Desk, &p.running, words.T("Running the statement"), work, func(first firstPage, err error) {
 		if err != nil {

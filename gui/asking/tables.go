@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -22,13 +21,13 @@ import (
 	"lookback/gui/words"
 )
 
-func (p *sqlPage) setTables(tables []ask.Named) {
+func (p *sqlPage) setTables(tables []desk.AskedTable) {
 	p.tables = tables
 	chips := make([]fyne.CanvasObject, len(tables))
 	for i, table := range tables {
 		what := filepath.Base(table.Path)
 		if !table.IsFile() {
-			what = words.Join(" @ ", table.Table.String(), table.Snapshot[:min(len(table.Snapshot), len(time.DateTime))])
+			what = words.Facts(table.Table.String(), table.When)
 		}
 		label := parts.Shorten(table.Name) + " = " + what
 		chips[i] = parts.NewButton(label, theme.CancelIcon(), func() { p.setTables(slices.Concat(tables[:i], tables[i+1:])) })
@@ -36,6 +35,10 @@ func (p *sqlPage) setTables(tables []ask.Named) {
 	parts.SetVisible(p.chips, len(tables) > 0)
 	parts.Replace(p.chips, chips...)
 	p.content.Refresh()
+}
+
+func namedOf(tables []desk.AskedTable) []ask.Named {
+	return lists.Map(tables, func(table desk.AskedTable) ask.Named { return table.Named })
 }
 
 // askTable gives a name to a snapshot or a file, from any project.
@@ -50,8 +53,11 @@ func (p *sqlPage) askTable() {
 			return
 		}
 		dialog.Close()
-		added := ask.Named{Name: strings.TrimSpace(name.Text), Side: picker.side}
-		others := lists.Where(p.tables, func(other ask.Named) bool { return !strings.EqualFold(other.Name, added.Name) })
+		added := desk.AskedTable{Named: ask.Named{Name: strings.TrimSpace(name.Text), Side: picker.side}}
+		if added.Snapshot != "" {
+			added.When = picker.when.describe()
+		}
+		others := lists.Where(p.tables, func(other desk.AskedTable) bool { return !strings.EqualFold(other.Name, added.Name) })
 		p.setTables(append(others, added))
 	}, name.Entry)
 	dialog.Open(picker.project)
@@ -89,7 +95,7 @@ func (p *sqlPage) showNames() {
 	dialog.Open(tables.Grid)
 	project := p.project.Value()
 	desk.Prepare(p.Desk, dialog, &slot, words.T("Reading"), tableNames(p.Desk, project), func(names []string) {
-		tables.SetItems(slices.Concat(p.tables, lists.Map(names, func(name string) ask.Named {
+		tables.SetItems(slices.Concat(namedOf(p.tables), lists.Map(names, func(name string) ask.Named {
 			return ask.Named{Name: name, Side: ask.Side{Table: naming.TableRef{Project: project, Name: name}}}
 		})))
 		tables.SelectRow(0)

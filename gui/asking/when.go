@@ -19,10 +19,12 @@ type when struct {
 	offered []parts.Option[string]
 	value   string
 	changed func()
+	// times has the time of each snapshot that is offered, by its id.
+	times map[string]time.Time
 }
 
 func newWhen(d *desk.Desk, changed func()) *when {
-	w := &when{Choice: parts.NewChoice[string](), desk: d, changed: changed}
+	w := &when{Choice: parts.NewChoice[string](), desk: d, changed: changed, times: map[string]time.Time{}}
 	w.MaxWidth = 225
 	w.OnPick = func(value string) {
 		if value == otherTime {
@@ -49,6 +51,14 @@ func (w *when) set(value string) {
 		options = append(options, parts.Option[string]{Label: parts.Shorten(value), Value: value})
 	}
 	w.Offer(append(options, parts.Option[string]{Label: words.T("a time or a checkpoint…"), Value: otherTime}), value)
+}
+
+// describe words the choice so that it is still true tomorrow.
+func (w *when) describe() string {
+	if moment, isSnapshot := w.times[w.value]; isSnapshot {
+		return words.Moment(moment)
+	}
+	return w.value
 }
 
 func (w *when) askTime() {

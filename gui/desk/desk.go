@@ -49,11 +49,17 @@ type Layout struct {
 
 // Asked is a statement in the history of the SQL page, with its tables.
 type Asked struct {
-	Time      time.Time   `json:"time"`
-	Statement string      `json:"statement"`
-	Project   string      `json:"project,omitempty"`
-	At        string      `json:"at,omitempty"`
-	Tables    []ask.Named `json:"tables,omitempty"`
+	Time      time.Time    `json:"time"`
+	Statement string       `json:"statement"`
+	Project   string       `json:"project,omitempty"`
+	At        string       `json:"at,omitempty"`
+	Tables    []AskedTable `json:"tables,omitempty"`
+}
+
+// AskedTable is a table that was added to a statement, with the time of its snapshot if it names one.
+type AskedTable struct {
+	ask.Named
+	When string `json:"when,omitempty"`
 }
 
 // Shell is the window around the screens.

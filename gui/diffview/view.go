@@ -38,7 +38,7 @@ type View struct {
 	// SaveKey, if set, remembers a key for later diffs.
 	SaveKey func(key []string)
 	// Footer takes the owner's buttons.
-	Footer *fyne.Container
+	Footer *parts.Toolbar
 	// Pattern says what the differing rows have in common. An owner that says so itself can hide it.
 	Pattern *fyne.Container
 
@@ -58,7 +58,7 @@ type View struct {
 
 	banner, terms parts.Banner
 	pattern       *parts.Text
-	counts        *fyne.Container
+	counts        *parts.Toolbar
 	search        *parts.Entry
 	filters       *finding.Filters
 	groups        *groups
@@ -67,7 +67,7 @@ type View struct {
 
 // New makes a view with no diff yet. name is the start of an export's file name.
 func New(d *desk.Desk, name string) *View {
-	v := &View{Desk: d, name: name, banner: parts.NewBanner(), terms: parts.NewBanner(), counts: parts.Flow(), OnChange: func() {}}
+	v := &View{Desk: d, name: name, banner: parts.NewBanner(), terms: parts.NewBanner(), counts: parts.NewToolbar(d.Canvas), OnChange: func() {}}
 	v.Grid = grid.New(grid.Cells, v.cell)
 	v.Grid.OnSelect, v.Grid.OnActivate, v.Grid.OnCopy = func() { v.OnChange() }, v.showValue, v.copySelection
 	v.Grid.OnHeader, v.Grid.Menu = v.sortBy, v.cellMenu
@@ -86,12 +86,12 @@ func New(d *desk.Desk, name string) *View {
 	v.makeActions()
 
 	v.pattern = parts.NewText(look.Accent, "")
-	v.Pattern, v.Footer = parts.Lines(v.pattern), parts.Flow()
+	v.Pattern, v.Footer = parts.Lines(v.pattern), parts.NewToolbar(d.Canvas)
 	more := parts.MenuButton(words.T("Show"), func() []*fyne.MenuItem { return parts.Items(v.next, v.previous, v.onlyChanged, v.columns) })
-	tools := parts.Flow(v.pickKey.Button(), v.leeway.Button(), parts.Sized(110, 0, v.search), v.addFilter.Button(), v.groups.by, more)
+	tools := parts.NewToolbar(d.Canvas, parts.Sized(130, 0, v.search), v.addFilter.Button(), v.groups.by, v.leeway.Button(), v.pickKey.Button(), more)
 	rows := container.NewBorder(nil, nil, v.groups.content, nil, v.Grid)
-	v.Content = parts.Fill(rows, parts.Pad(2, 8, parts.Column(tools, v.filters.Content, v.counts)), parts.Pad(2, 4, v.Pattern),
-		v.terms.Container, v.banner.Container, rows, parts.NewPanel(look.Surface, parts.Bar(v.Footer)))
+	v.Content = parts.Fill(rows, parts.Pad(2, 8, parts.Column(tools.Container, v.filters.Content, v.counts.Container)), parts.Pad(2, 4, v.Pattern),
+		v.terms.Container, v.banner.Container, rows, parts.NewPanel(look.Surface, parts.Bar(v.Footer.Container)))
 	v.showFilters(false)
 	v.forget()
 	return v
@@ -244,7 +244,7 @@ func (v *View) update() {
 	if v.listed.Diff != nil {
 		v.pickKey.Label, chips = keyLabel(v.Diff.Summary), v.countChips()
 	}
-	parts.Replace(v.counts, chips...)
+	v.counts.Set(chips...)
 	parts.Update(v.Actions()...)
 	v.OnChange()
 }

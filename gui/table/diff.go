@@ -64,7 +64,7 @@ func newDiffTab(p *Page) *diffTab {
 	v.RowActions = []*parts.Action{t.history, t.restore}
 	t.repairs = newRepairs(p, func(made change.Change) { t.show(made.SafetySnapshotID, made.CurrentSnapshotID) })
 	t.wholesale = []fyne.CanvasObject{t.revert.Button().Primary(), t.undoWrite.Button()}
-	v.Footer.Objects = append(slices.Clone(t.wholesale), t.restore.Button(), t.history.Button(), v.ExportButton())
+	v.Footer.Set(append(slices.Clone(t.wholesale), t.restore.Button(), t.history.Button(), v.ExportButton())...)
 	v.OnChange, v.SaveKey = t.update, t.saveKey
 	sides := parts.Flow(parts.Captioned(words.T("Before"), t.sides[0]), parts.Captioned(words.T("After"), t.sides[1]))
 	t.content = parts.Fill(v.Content, t.flags.Container, parts.Bar(sides), v.Content, t.repairs.content)
