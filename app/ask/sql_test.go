@@ -69,6 +69,13 @@ func TestSQLJoinsSnapshotsAndFiles(t *testing.T) {
 	assert.Equal(t, []string{"South|-6.25", "North|0.25"}, lines(w.Ask.SQL(t.Context(), asked)))
 }
 
+func TestSQLDescribesATable(t *testing.T) {
+	w := shop(t)
+	for _, statement := range []string{"DESCRIBE o", "SUMMARIZE o"} {
+		assert.Contains(t, linesOf(t)(w.Ask.SQL(t.Context(), question(t, w, statement, "o=orders")))[2], "amount|DECIMAL(18,2)")
+	}
+}
+
 func TestSQLReadsAWholeProjectAsOfOneMoment(t *testing.T) {
 	w, lines := shop(t), linesOf(t)
 	asked := ask.Question{Project: "local", Statement: "SELECT region, sum(amount) FROM orders o JOIN Customers c ON c.id = o.customer GROUP BY ALL ORDER BY 1"}
@@ -140,7 +147,7 @@ func TestSQLReachesNothingButItsTables(t *testing.T) {
 			"SELECT (SELECT max(content) FROM read_blob('SECRET')) FROM o", "WITH x AS (FROM sniff_csv('SECRET')) FROM x",
 			"FROM query('FROM salaries')", "FROM query_table('SECRET')", "FROM duckdb_settings()", "FROM information_schema.tables",
 			"SELECT current_setting('temp_directory')", "SELECT ('temp_directory').current_setting()", "SELECT getenv('LOOKBACK_PASSWORD')",
-			"DESCRIBE FROM read_csv('SECRET')", "SELECT pg_get_viewdef(1)", "FROM o ORDER BY (FROM enable_logging())",
+			"DESCRIBE FROM read_csv('SECRET')", "SELECT pg_get_viewdef(1)", "FROM o ORDER BY (FROM enable_logging())", "SHOW ALL TABLES",
 		},
 		errs.NotFound: {
 			"FROM salaries", "FROM 'SECRET'", "FROM 'URL/a.parquet'", "FROM pg_settings", "SUMMARIZE 'SECRET'",

@@ -56,7 +56,10 @@ func TestAReadOnlyTokenChangesNothingAndIsAudited(t *testing.T) {
 	s.token = token.Secret
 	s.send("GET", sales+"/rows", "").is(t, 200)
 	for _, op := range calls.Operations() {
-		if method, path := routeOnSales(op); method != http.MethodGet {
+		if method, path := routeOnSales(op); op.Name == "run_sql" {
+			s.send(method, path, `{"query":"FROM Sales","project":"local"}`).is(t, 200)
+			s.send(method, path, `{"query":"DELETE FROM Sales","project":"local"}`).is(t, 400, "only reads")
+		} else if method != http.MethodGet {
 			s.send(method, path, revertBody).is(t, 403, "read-only")
 			entry := s.Log()[0]
 			require.Equal(t, []any{"dashboard", audit.ActionDenied, audit.OutcomeRefused}, []any{entry.Actor, entry.Action, entry.Outcome})

@@ -40,6 +40,7 @@ func TestEveryOperation(t *testing.T) {
 			return call(name, arguments)
 		}
 		s.lookAround()
+		s.compareAndAsk()
 		s.mendAndUndo()
 		s.holdAndRestoreAll()
 		s.setPolicies()
@@ -82,6 +83,39 @@ func (s *scene) lookAround() {
 		require.NoError(t, err)
 		require.JSONEq(t, string(printed), string(s.onSales(name, same.arguments).data), name)
 	}
+}
+
+func (s *scene) compareAndAsk() {
+	t, good := s.t, "shop/Sales@"+s.good
+	const statement = "SELECT id, sum(amount) FROM (FROM old UNION ALL FROM Sales) GROUP BY id ORDER BY id"
+	for name, same := range map[string]struct {
+		arguments object
+		command   []string
+		has       string
+	}{
+		"compare_tables": {
+			object{"before": good, "after": "shop/Sales", "key": []string{"id"}, "tolerance": []string{"amount=110%"}, "group_by": "id"},
+			[]string{"compare", good, "shop/Sales", "--key", "id", "--tolerance", "amount=110%", "--group-by", "id"}, `"within_tolerance":1,"case_only"`,
+		},
+		"run_sql": {
+			object{"query": statement, "tables": []string{"old=" + good}, "project": "shop", "limit": 2},
+			[]string{"sql", statement, "--table", "old=" + good, "--project", "shop", "--limit", "2"}, `"rows":[["1","9"],["2","40"]]`,
+		},
+	} {
+		printed, err := exec.Command("lookback", append([]string{"--home", s.Home(), "--json"}, same.command...)...).Output()
+		require.NoError(t, err)
+		require.Contains(t, string(printed), same.has)
+		require.JSONEq(t, string(printed), string(s.call(name, same.arguments).data), name)
+	}
+	gone := succeeded[browse.Bisection](s, s.onSales("bisect_snapshots", object{"where": []string{"amount = 10"}, "gone": true}))
+	require.Equal(t, &s.bad, gone.SnapshotID)
+
+	// A caller reads tables, and never this computer's files.
+	file := apptest.File(t, "id", "1")
+	s.requireRefused(s.call("compare_tables", object{"before": file, "after": "shop/Sales"}), errs.NotFound, 404)
+	s.requireRefused(s.call("run_sql", object{"query": "FROM f", "tables": []string{"f=" + file}}), errs.NotFound, 404)
+	s.requireRefused(s.call("run_sql", object{"query": "FROM read_csv('" + file + "')"}), errs.AccessDenied, 403)
+	s.requireRefused(s.call("run_sql", object{"query": "SELECT max(hash(range)) FROM range(1000000000000)", "timeout_seconds": 1}), errs.BadInput, 400)
 }
 
 func (s *scene) mendAndUndo() {

@@ -32,6 +32,9 @@ func Number(n int64) Sentence {
 // Size writes a number of bytes.
 func Size(bytes int64) Sentence { return figure(sizeKind, humanize.Bytes(uint64(max(bytes, 0)))) }
 
+// Digits writes a number that is given as text, to its last digit and with the language's decimal mark.
+func Digits(number string) Sentence { return figure(exactKind, number) }
+
 // Instant writes a time in the local zone so that engines.ParseTime reads the very same one. A snapshot's time must be
 // written so: cut to the second, it would name the snapshot before.
 func Instant(t time.Time) Sentence {

@@ -99,6 +99,9 @@ func (l *Language) render(w wording) string {
 		return l.printer.Sprintf(message.Key(w.Text, w.Fallback), n)
 	case countKind:
 		return l.printer.Sprint(w.Number)
+	case exactKind:
+		mark := strings.Trim(l.printer.Sprint(number.Decimal(0.5)), "05")
+		return strings.Replace(w.Text, ".", mark, 1)
 	case sizeKind:
 		return l.size(w.Text)
 	case timeKind:

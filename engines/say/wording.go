@@ -25,6 +25,7 @@ const (
 	countKind   kind = "count"   // Number, with separators
 	digitsKind  kind = "digits"  // Number without them, as for a line of a file
 	decimalKind kind = "decimal" // Text is a floating-point number
+	exactKind   kind = "exact"   // Text is a number with a decimal point
 	sizeKind    kind = "size"    // Text is a number and a unit
 	timeKind    kind = "time"    // Text is an ISO date and a time of day
 )

@@ -138,10 +138,10 @@ func describeMove(column Column, found []engines.Cell) say.Sentence {
 		return say.Text("In all %s rows where %s changed, it became %s.", rows, column.Name, quoted(value))
 	}
 	if step, isOnly := number(2); isOnly {
-		return say.Text("In all %s rows where %s changed, it moved by %s.", rows, column.Name, step)
+		return say.Text("In all %s rows where %s changed, it moved by %s.", rows, column.Name, say.Digits(step))
 	}
 	if factor, isOnly := number(4); isOnly && factor != "1" {
-		return say.Text("In all %s rows where %s changed, it is %s times what it was.", rows, column.Name, factor)
+		return say.Text("In all %s rows where %s changed, it is %s times what it was.", rows, column.Name, say.Digits(factor))
 	}
 	return say.Sentence{}
 }

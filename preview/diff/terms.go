@@ -1,9 +1,9 @@
 package diff
 
 import (
-	"fmt"
 	"strings"
 
+	"lookback/engines"
 	"lookback/engines/say"
 )
 
@@ -26,16 +26,20 @@ func (d *Diff) terms(options Options) []say.Sentence {
 		for _, column := range d.Columns {
 			cells += column.WithinTolerance
 		}
-		terms = append(terms, say.Text("The tolerance %s let %s pass, and so %s.", joined(options.Tolerances),
+		var tolerances []say.Sentence
+		for _, tolerance := range options.Tolerances {
+			tolerances = append(tolerances, tolerance.describe())
+		}
+		terms = append(terms, say.Text("The tolerance %s let %s pass, and so %s.", say.Join("; ", tolerances...),
 			say.Plural(cells, "%s cell", "%s cells"), say.Plural(d.WithinTolerance-d.CaseOnly, "%s whole row", "%s whole rows")))
 	}
 	return terms
 }
 
-func joined[T fmt.Stringer](items []T) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = item.String()
+func joined(filters []engines.Filter) string {
+	texts := make([]string, len(filters))
+	for i, filter := range filters {
+		texts[i] = filter.String()
 	}
 	return strings.Join(texts, ", ")
 }

@@ -34,16 +34,12 @@ func ParseTolerance(text string) (Tolerance, error) {
 	return Tolerance{Column: parts[1], Amount: parts[2], Percent: parts[3] != ""}, nil
 }
 
-// String writes the tolerance so that ParseTolerance reads it back.
-func (t Tolerance) String() string {
-	text := t.Amount
+func (t Tolerance) describe() say.Sentence {
+	amount := t.Amount
 	if t.Percent {
-		text += "%"
+		amount += "%"
 	}
-	if t.Column != "" {
-		text = t.Column + "=" + text
-	}
-	return text
+	return say.Join("=", say.Verbatim(t.Column), say.Digits(amount))
 }
 
 // leeway has the tolerances of each column that has any, by position. A cell passes if it is within one of them.

@@ -78,10 +78,14 @@ func (n *names) visit(node map[string]any) error {
 			n.Defined = append(n.Defined, strings.ToLower(text(entry, "key")))
 		}
 	}
-	switch kind := text(node, "type"); kind {
+	switch text(node, "type") {
 	case "TABLE_FUNCTION":
 		if function := text(node["function"], "function_name"); !slices.Contains(tableFunctions, strings.ToLower(function)) {
 			return &fault{Kind: outOfReach, Detail: function + "()"}
+		}
+	case "SHOW_REF":
+		if node["query"] == nil {
+			return &fault{Kind: outOfReach, Detail: "SHOW"}
 		}
 	case "BASE_TABLE":
 		name := text(node, "table_name")

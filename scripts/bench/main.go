@@ -33,6 +33,7 @@ var scenarios = []scenario{
 	{"threads", (*bench).threads}, {"datacompy", (*bench).datacompy}, {"shapes", (*bench).shapes}, {"tenfold", (*bench).tenfold},
 	{"undo-write", (*bench).undoWrite}, {"databend", (*bench).databend}, {"shared", (*bench).shared},
 	{"csv-load", (*bench).loadCSV}, {"csv-compare", (*bench).compareCSV}, {"csv-export", (*bench).exportCSV},
+	{"sides", (*bench).sides}, {"sql", (*bench).ask},
 	{"wide", (*bench).wide}, {"doltlite", (*bench).doltlite},
 	{"health-rates", (*bench).rates}, {"health-profile", (*bench).profiling}, {"health-quiet", (*bench).quiet},
 	{"list", (*bench).list}, {"sorted", (*bench).sorted},
