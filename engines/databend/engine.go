@@ -130,6 +130,8 @@ func (dialect) Prepare(ctx context.Context, session *sqlwire.Session) (string, e
 		"enable_expand_roles = 1",
 		// Neither may take two snapshots of a table for the same.
 		"enable_cse_optimizer = 0", "enable_query_result_cache = 0",
+		// On a Parquet table, fetching columns late fails for a short page that is ordered by _row_id.
+		"lazy_read_threshold = 0",
 		// A revert must be one snapshot, and must not purge the way back.
 		"enable_compact_after_write = 0", "enable_auto_analyze = 0", "enable_auto_vacuum = 0")
 	if err != nil {

@@ -106,6 +106,22 @@ func TestDatabendRevertsFromOneEmptySnapshotToAnother(t *testing.T) {
 	require.Equal(t, s.current(sales), written.Snapshot)
 }
 
+func TestDatabendPagesATableInEitherStorageFormat(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, plainDatabend)
+	s.needsTestEngine()
+	for _, format := range []string{"parquet", "native"} {
+		s.db.Exec(t, "CREATE OR REPLACE TABLE sales (id INT, v VARCHAR) STORAGE_FORMAT = '"+format+"'", "INSERT INTO sales VALUES (1, 'a'), (2, 'b')")
+		for _, query := range []engines.Query{{Limit: 5}, {Limit: 5, Sample: true}, {Limit: 5, Sort: []engines.Sort{{Column: "id"}}}} {
+			rows, err := s.engine.Scan(t.Context(), engines.Ref{Table: sales}, query)
+			require.NoError(t, err, format)
+			page, err := engines.Collect(rows)
+			require.NoError(t, err, format)
+			require.ElementsMatch(t, [][]engines.Cell{enginetest.Row("1", "a"), enginetest.Row("2", "b")}, page)
+		}
+	}
+}
+
 // The native storage format of v1.2.895 garbles a wide decimal that most rows of a block share.
 func TestDatabendNeverCommitsRowsThatItStoredWrongly(t *testing.T) {
 	t.Parallel()

@@ -121,7 +121,12 @@ func (d *Database) Create(t testing.TB, table string, columns []engines.Column) 
 	for i, column := range columns {
 		definitions[i] = define(column)
 	}
-	d.Exec(t, "DROP TABLE IF EXISTS "+quote(table), "CREATE TABLE "+quote(table)+" ("+strings.Join(definitions, ", ")+")")
+	create := "CREATE TABLE " + quote(table) + " (" + strings.Join(definitions, ", ") + ")"
+	if d.Server.engine == Databend {
+		// That is the default on object storage. On a plain disk it is another format, which is planned differently.
+		create += " STORAGE_FORMAT = 'parquet'"
+	}
+	d.Exec(t, "DROP TABLE IF EXISTS "+quote(table), create)
 }
 
 // Replace makes an unpartitioned table hold just these rows, in one snapshot.
