@@ -61,7 +61,7 @@ func TestRestoreToANewTableKeepsWhatWasTyped(t *testing.T) {
 	s := prices(t).start("prices")
 	s.keys(fyne.KeyDown)
 	s.ctrl(fyne.KeyR)
-	s.press("Restore to a new table")
+	s.press("Restore as a new table")
 	s.enter("prices")
 	s.sees("already", "prices")
 	s.enter("old prices")

@@ -77,7 +77,7 @@ func newTree(w *Window) *tree {
 	}
 	foot := parts.Flow(parts.NewButton(words.T("Connect"), theme.ContentAddIcon(), func() { project.Connect(w.desk) }).Quiet(),
 		parts.NewButton(words.T("Audit"), theme.ListIcon(), w.openAudit).Quiet())
-	t.content = parts.NewPanel(look.Surface, parts.Sized(200, 0, parts.Fill(t.list.Grid, parts.Pad(9, 8, t.search), t.list.Grid, parts.Pad(6, 4, foot))))
+	t.content = parts.NewPanel(look.Surface, parts.Sized(160, 0, parts.Fill(t.list.Grid, parts.Pad(9, 8, t.search), t.list.Grid, parts.Pad(6, 4, foot))))
 	return t
 }
 

@@ -33,7 +33,7 @@ func newWelcome(w *Window) *welcome {
 	icon := canvas.NewImageFromResource(assets.AppIcon())
 	icon.SetMinSize(fyne.NewSquareSize(56))
 	page := &welcome{desk: w.desk, demo: parts.NewButton(words.T("Open the demo"), theme.MediaPlayIcon(), w.openDemo).Primary()}
-	page.content = container.NewCenter(parts.Sized(720, 0, parts.Column(
+	page.content = parts.Middle(720, parts.Column(
 		parts.Pad(12, 0, container.NewBorder(nil, nil, container.NewCenter(icon), nil, parts.Pad(0, 8, parts.Tight(parts.Title("Lookback"),
 			parts.Hint(words.T("See what a table held before, find what changed, and put it back.")))))),
 		offer(words.T("Try it on sample data"), words.T("Four weeks of a coffee shop's nightly loads, some of which went wrong."), page.demo),
@@ -41,7 +41,7 @@ func newWelcome(w *Window) *welcome {
 			parts.NewButton(words.T("Connect to a server…"), theme.StorageIcon(), func() { project.Connect(w.desk) })),
 		offer(words.T("Work on files"), words.T("CSV, Excel, JSON Lines or Parquet. You can also drop them on this window."),
 			parts.NewButton(words.T("Load a file…"), theme.UploadIcon(), w.pickAndLoad),
-			parts.NewButton(words.T("Compare two files…"), look.CompareIcon, func() { importing.PickAndCompare(w.desk) })))))
+			parts.NewButton(words.T("Compare two files…"), look.CompareIcon, func() { importing.PickAndCompare(w.desk) }))))
 	return page
 }
 

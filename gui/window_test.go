@@ -13,6 +13,7 @@ import (
 
 	"lookback/app/apptest"
 	"lookback/app/lists"
+	"lookback/app/naming"
 )
 
 // axis is the chart's least and greatest figure.
@@ -74,13 +75,44 @@ func TestAFilePickerListsOneType(t *testing.T) {
 	assert.Len(t, names(), 5)
 }
 
-func TestNoPageAsksForMoreThanASmallWindow(t *testing.T) {
-	s := prices(t).start("prices")
-	s.menu("Português")
-	for _, tab := range []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key4} {
-		s.ctrl(tab)
-		least := s.window.Content().MinSize()
-		assert.LessOrEqual(t, least.Width, float32(800))
-		assert.LessOrEqual(t, least.Height, float32(530), "the menu bar takes the rest")
+// fits checks that no control reaches past the window's edge.
+func (s *steward) fits(what string) {
+	s.t.Helper()
+	// The real driver lays out again whatever has changed its least size.
+	for _, box := range all[*fyne.Container](s) {
+		box.Refresh()
+	}
+	room := s.window.Canvas().Size()
+	require.Equal(s.t, fyne.NewSize(800, 560), room, "%s made the window grow", what)
+	for _, control := range all[fyne.Disableable](s) {
+		object := control.(fyne.CanvasObject)
+		left := fyne.CurrentApp().Driver().AbsolutePositionForObject(object).X
+		assert.LessOrEqual(s.t, left+object.Size().Width, room.Width, "a %T in %s", control, what)
+	}
+}
+
+func TestEverythingFitsASmallWindowInPortuguese(t *testing.T) {
+	s := prices(t)
+	require.NoError(t, os.WriteFile(filepath.Join(s.Home(), "desktop.json"), []byte(`{"language":"pt","width":800,"height":560}`), 0o600))
+	s.start().fits("the welcome")
+	s.shell.Drop(apptest.File(t, "a;b", "1,5;2"))
+	s.settle()
+	s.fits("the import")
+	s.keys(fyne.KeyEscape)
+
+	s.shell.OpenProject(naming.LocalProject)
+	s.settle()
+	for _, key := range []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.KeyR, fyne.KeyS, fyne.KeyComma, fyne.KeyO, fyne.KeyL} {
+		s.ctrl(key)
+		s.fits("a project's Ctrl+" + string(key))
+		s.keys(fyne.KeyEscape)
+	}
+	s.shell.OpenTable(apptest.Ref("prices"))
+	s.settle()
+	s.keys(fyne.KeyDown)
+	for _, key := range []fyne.KeyName{fyne.KeyR, fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key4} {
+		s.ctrl(key)
+		s.fits("a table's Ctrl+" + string(key))
+		s.keys(fyne.KeyEscape)
 	}
 }

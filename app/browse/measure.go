@@ -3,6 +3,7 @@ package browse
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 
 	"lookback/app/findings"
@@ -74,7 +75,9 @@ func changeCounter(ctx context.Context, t *history.Table) (measurer, error) {
 	counted, err := catalog.Read(ctx, t.Catalog, func(tx *catalog.Tx) map[string]int64 {
 		counts := map[string]int64{}
 		for v := range catalog.Verdicts[findings.Verdict](tx, t.Record.HistoryID) {
-			if !v.Estimated && v.Unread.IsZero() {
+			// Under another key, a diff would pair other rows.
+			sameKey := len(v.Key) > 0 && slices.Equal(v.Key, t.Record.Key)
+			if !v.Estimated && v.Unread.IsZero() && (sameKey || v.Removed+v.Changed == 0) {
 				counts[v.SnapshotID] = v.Added + v.Removed + v.Changed
 			}
 		}

@@ -81,7 +81,11 @@ func RestoreRows(d *desk.Desk, table naming.TableRef, from history.Brief, chosen
 // Repair offers to make one of the repairs for a finding. Afterwards it says whether that closed the finding.
 func Repair(d *desk.Desk, table naming.TableRef, finding health.Finding, choice repair.Choice, done func(change.Change)) {
 	title := words.Phrase(choice.Title)
-	p := askInPlace(d, table, words.T("Repair %s", table.Name), title, making(d, choice.Way), parts.Hint(words.Sentence(finding.Message)))
+	about := words.Sentence(finding.Message)
+	if parts.IsLow(d.Canvas) { // the page had no room for these
+		about = words.Join("\n", about, words.Join(" ", words.Sentence(choice.Keeps), words.Sentence(choice.Loses)))
+	}
+	p := askInPlace(d, table, words.T("Repair %s", table.Name), title, making(d, choice.Way), parts.Hint(about))
 	p.after = func(result change.Change, told string) {
 		done(result)
 		inspect := func(ctx context.Context) (repair.Outcome, error) {

@@ -74,7 +74,7 @@ func RevertOrRestore(d *desk.Desk, of Subject) {
 	dialog.Ready = func() bool { return ways[chosen].ready() }
 	dialog.AskDanger(words.T("Revert"), func() { ways[chosen].submit() },
 		revert.typed.Entry, revert.reason.Entry, restore.name.Entry, restore.folder.Entry, restore.reason.Entry, replace.reason.Entry)
-	labels := []string{words.T("Revert in place"), words.T("Restore to a new table"), words.T("Replace…")}
+	labels := []string{words.T("Revert in place"), words.T("Restore as a new table"), words.T("Replace…")}
 	choice := parts.NewRadio(labels, func(index int) {
 		chosen = index
 		task.Drop(&revert.slot, &restore.slot, &replace.slot)

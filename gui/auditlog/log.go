@@ -93,7 +93,7 @@ func newEntryList(withTable bool) *grid.List[audit.Entry] {
 	fields := []grid.Field[audit.Entry]{
 		grid.TextField(words.Zoned(words.T("When")), func(e audit.Entry) string { return words.Time(e.Time.Truncate(time.Second)) }),
 		grid.TextField(words.T("Who"), who),
-		grid.TextField(words.T("Through"), func(e audit.Entry) string { return words.Term(e.Via) }),
+		grid.TextField(words.T("Through"), func(e audit.Entry) string { return words.Term(e.Via) }).IfRoom(),
 		grid.TextField(words.T("Action"), func(e audit.Entry) string { return words.Term(e.Action) }),
 	}
 	if withTable {
@@ -106,7 +106,7 @@ func newEntryList(withTable bool) *grid.List[audit.Entry] {
 	}
 	list := grid.NewList(append(fields,
 		grid.Field[audit.Entry]{Column: grid.Column{Title: words.T("Outcome")}, Cell: func(e audit.Entry) grid.Cell { return desk.Status(string(e.Outcome)) }},
-		grid.TextField(words.T("Result"), effect),
+		grid.TextField(words.T("Effect"), effect).IfRoom(),
 		grid.WideField(words.T("Reason"), func(e audit.Entry) string { return e.Reason }))...)
 	list.Empty = words.T("No entries match. Reverts, restores, holds, locks and cleanups are recorded here as they happen.")
 	return list
@@ -118,12 +118,13 @@ func (l *Log) newFilters() fyne.CanvasObject {
 		actions = append(actions, parts.Option[string]{Label: words.Term(action), Value: action})
 	}
 	l.action, l.project = parts.NewChoice(actions...), parts.NewChoice(parts.Option[string]{Label: words.T("Any project")})
+	l.action.MaxWidth = 180
 	parts.SetVisible(l.project, l.table == nil)
 	l.since, l.until, l.actor = parts.NewEntry(words.T("From day"), ""), parts.NewEntry(words.T("To day"), ""), parts.NewEntry(words.T("Who"), "")
 	read := func(string) { l.read() }
 	l.action.OnPick, l.project.OnPick, l.since.OnChanged, l.until.OnChanged, l.actor.OnChanged = read, read, read, read, read
 	return parts.Flow(parts.MenuButton(words.T("Period"), l.periods), parts.Sized(110, 0, l.since), parts.Sized(110, 0, l.until),
-		l.action, l.project, parts.Sized(130, 0, l.actor))
+		l.action, l.project, parts.Sized(100, 0, l.actor))
 }
 
 func (l *Log) periods() []*fyne.MenuItem {

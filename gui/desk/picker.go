@@ -114,7 +114,7 @@ func (d *Desk) newPicker(title, name string) *picker {
 			}
 			return words.Size(e.bytes)
 		}),
-		grid.TextField(words.T("Modified"), func(e folderEntry) string { return words.Time(e.modified) }),
+		grid.TextField(words.T("Modified"), func(e folderEntry) string { return words.Time(e.modified.Truncate(time.Second)) }),
 	)
 	p.name.OnDown = p.list.Focus
 	p.list.OnSelect = func() {

@@ -47,6 +47,23 @@ func (g *Grid) pageRows() int64 {
 
 func (g *Grid) lastTop() int64 { return max(0, g.rows-g.pageRows()) }
 
+// widthOf is a column's least width, or none for a spare one that has no room. The last of those goes first.
+func (g *Grid) widthOf(column int) float32 {
+	if !g.columns[column].Spare {
+		return g.columns[column].Width
+	}
+	var needed float32
+	for i, other := range g.columns {
+		if !other.Spare || i <= column {
+			needed += other.Width
+		}
+	}
+	if needed > g.bodyWidth() {
+		return 0
+	}
+	return g.columns[column].Width
+}
+
 // frozen leaves out the frozen columns that would crowd out the others.
 func (g *Grid) frozen() int {
 	var width float32
@@ -67,8 +84,8 @@ func (g *Grid) leftToShow(column int) int {
 	for _, c := range g.columns[:frozen] {
 		room -= c.Width
 	}
-	for room -= g.columns[column].Width; column > frozen && room >= g.columns[column-1].Width; column-- {
-		room -= g.columns[column-1].Width
+	for room -= g.widthOf(column); column > frozen && room >= g.widthOf(column-1); column-- {
+		room -= g.widthOf(column - 1)
 	}
 	return column
 }
@@ -82,8 +99,8 @@ func (g *Grid) clamp() {
 
 func (g *Grid) spans() (spans []span) {
 	spare, stretching := g.bodyWidth(), float32(0)
-	for _, column := range g.columns {
-		if spare -= column.Width; column.Stretch {
+	for i, column := range g.columns {
+		if spare -= g.widthOf(i); column.Stretch {
 			stretching++
 		}
 	}
@@ -95,7 +112,10 @@ func (g *Grid) spans() (spans []span) {
 		if i >= len(g.columns) {
 			break
 		}
-		width := g.columns[i].Width
+		width := g.widthOf(i)
+		if width == 0 && g.columns[i].Spare {
+			continue
+		}
 		if g.columns[i].Stretch && spare > 0 {
 			width += float32(int(spare / stretching))
 		}

@@ -19,6 +19,8 @@ type Column struct {
 	Width   float32
 	Stretch bool
 	Right   bool
+	// Spare marks one that is left out when the columns do not all fit.
+	Spare bool
 
 	// dragged marks a width that a person chose.
 	dragged bool

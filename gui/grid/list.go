@@ -31,6 +31,12 @@ func WideField[T any](title string, text func(item T) string) Field[T] {
 	return field
 }
 
+// IfRoom makes the field one that is left out when the columns do not all fit.
+func (f Field[T]) IfRoom() Field[T] {
+	f.Spare = true
+	return f
+}
+
 // List is a grid of items that are all in memory, one to a row.
 type List[T any] struct {
 	*Grid

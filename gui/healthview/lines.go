@@ -52,15 +52,15 @@ func (v *View) makeList() {
 	fields := []field{
 		once(grid.Column{Width: 30}, v.tickCell),
 		once(grid.Column{Title: words.T("Table"), Width: 130}, nameCell),
-		once(grid.Column{Title: words.T("Rows"), Width: 106}, chartCell),
-		once(grid.Column{Title: words.T("Writes"), Right: true}, func(t health.Table) grid.Cell {
+		once(grid.Column{Title: words.T("Rows"), Width: 106, Spare: true}, chartCell),
+		once(grid.Column{Title: words.T("Writes"), Right: true, Spare: true}, func(t health.Table) grid.Cell {
 			if t.Waiting {
 				return grid.Cell{}
 			}
 			return grid.Cell{Text: words.Number(t.Writes)}
 		}),
-		once(grid.Column{Title: words.T("Changes"), Width: 100}, func(t health.Table) grid.Cell { return grid.Cell{Text: changes(t)} }),
-		{Column: grid.Column{Title: words.T("Finding"), Width: 200, Stretch: true}, Cell: v.findingCell},
+		once(grid.Column{Title: words.T("Changes"), Width: 100, Spare: true}, func(t health.Table) grid.Cell { return grid.Cell{Text: changes(t)} }),
+		{Column: grid.Column{Title: words.T("Finding"), Width: 400, Stretch: true}, Cell: v.findingCell},
 	}
 	v.list = grid.NewList(fields...)
 	v.list.OnSelect = v.describe

@@ -74,7 +74,7 @@ func New(d *desk.Desk, project string, putBack func(tables []string, at time.Tim
 	}}
 	v.account = &parts.Action{Label: words.T("Report…"), Icon: theme.DocumentIcon(), When: hasTables, Do: func() { actions.Report(d, project, v.period) }}
 	v.list.Menu = func() []*fyne.MenuItem { return parts.Items(v.show, v.accept, v.tick) }
-	top := parts.Spread(v.summary.Clipped(), parts.Caption(words.T("Since")), v.since, v.watch.Button())
+	top := parts.Spread(v.summary, parts.Captioned(words.T("Since"), v.since), v.watch.Button())
 	foot := parts.Lines(v.detail, parts.Flow(v.show.Button().Primary(), v.accept.Button(), v.putBack.Button(), v.account.Button()))
 	v.content = parts.Fill(v.list.Grid, parts.Bar(top), v.banner.Container, v.list.Grid, parts.NewPanel(look.Surface, parts.Bar(foot)))
 	v.describe()

@@ -22,7 +22,11 @@ import (
 	"lookback/gui/words"
 )
 
-const previewRows = 100
+const (
+	previewRows = 100
+	// leastChoice is all the width that a dropdown asks for, so that a row of them fits a small window.
+	leastChoice = 140
+)
 
 // Open does what dropped files call for: it opens a bundle, previews one file, or compares two.
 func Open(d *desk.Desk, into naming.TableRef, paths ...string) {
@@ -88,6 +92,7 @@ func previewLoad(d *desk.Desk, into naming.TableRef, path string) {
 			parts.Option[loadMode]{Label: words.T("Add to the rows"), Value: appendRows},
 			parts.Option[loadMode]{Label: words.T("Start a new history"), Value: recreateTable}),
 	}
+	l.mode.MaxWidth, l.project.MaxWidth = leastChoice, leastChoice
 	l.options = newReadOptions(l.read)
 	l.makeGrid()
 	l.typed.Row.Hide()
@@ -99,7 +104,7 @@ func previewLoad(d *desk.Desk, into naming.TableRef, path string) {
 	target := container.NewGridWithColumns(2, parts.Column(l.name.Row, l.folder.Row),
 		parts.Column(parts.Labelled(words.T("Project"), l.project), parts.Labelled(words.T("If the table exists"), l.mode)))
 	l.dialog = d.Dialog(words.T("Load %s", filepath.Base(path)), parts.Wide, target, l.typed.Row, l.options.content, l.notes.Container,
-		desk.Boxed(l.grid, 8), parts.Spread(l.summary, parts.Caption(words.Control("type")), l.kind))
+		desk.Boxed(l.grid, d.RowsThatFit(8, 420)), parts.Spread(l.summary, parts.Caption(words.Control("type")), l.kind))
 	l.dialog.Extra.Add(parts.NewButton(words.T("Compare with another file…"), look.CompareIcon, func() {
 		l.dialog.Close()
 		pickLater(d, path)

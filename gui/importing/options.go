@@ -31,6 +31,7 @@ func newReadOptions(changed func()) *readOptions {
 	type option = parts.Option[string]
 	add := func(name string, set func(string), offered ...option) {
 		choice := &optionChoice{parts.NewChoice[string](), offered}
+		choice.MaxWidth = leastChoice
 		choice.OnPick = func(value string) {
 			set(value)
 			changed()

@@ -203,9 +203,5 @@ func (c centred) MinSize(objects []fyne.CanvasObject) fyne.Size {
 }
 
 func (c centred) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	card, width := objects[0], min(c.width, size.Width-2*dialogMargin)
-	card.Resize(fyne.NewSize(width, card.Size().Height))
-	height := min(card.MinSize().Height, size.Height-2*dialogMargin)
-	card.Resize(fyne.NewSize(width, height))
-	card.Move(fyne.NewPos(float32(int((size.Width-width)/2)), float32(int((size.Height-height)*0.4))))
+	place(objects[0], c.width, size, 0.4)
 }

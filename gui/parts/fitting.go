@@ -99,6 +99,53 @@ func (r ifRoom) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	main.Resize(fyne.NewSize(size.Width, size.Height-height))
 }
 
+// lowWindow is the height below which a window has no room for explanations.
+const lowWindow = 680
+
+// IsLow is whether a window is that low.
+func IsLow(window fyne.Canvas) bool { return window.Size().Height < lowWindow }
+
+type unlessLow struct{ window fyne.Canvas }
+
+// UnlessLow leaves an object out of a low window.
+func UnlessLow(window fyne.Canvas, object fyne.CanvasObject) *fyne.Container {
+	return container.New(unlessLow{window}, Lines(object))
+}
+
+func (u unlessLow) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	if IsLow(u.window) {
+		return fyne.Size{}
+	}
+	return objects[0].MinSize()
+}
+
+func (u unlessLow) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	objects[0].(*fyne.Container).Hidden = IsLow(u.window)
+	objects[0].Resize(size)
+}
+
+type middle struct{ most float32 }
+
+// Middle puts an object in the middle of its room, at a width or as much of it as fits.
+func Middle(most float32, object fyne.CanvasObject) *fyne.Container {
+	return container.New(middle{most}, object)
+}
+
+func (middle) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+
+func (m middle) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	place(objects[0], m.most, size, 0.5)
+}
+
+// place centres an object across its room, and leaves a share of the spare height above it.
+func place(object fyne.CanvasObject, mostWidth float32, room fyne.Size, above float32) {
+	width := min(mostWidth, room.Width-2*dialogMargin)
+	object.Resize(fyne.NewSize(width, object.Size().Height))
+	height := min(object.MinSize().Height, room.Height-2*dialogMargin)
+	object.Resize(fyne.NewSize(width, height))
+	object.Move(fyne.NewPos(float32(int((room.Width-width)/2)), float32(int((room.Height-height)*above))))
+}
+
 // Captioned keeps a caption with its control, where a Flow would part them.
 func Captioned(caption string, control fyne.CanvasObject) *fyne.Container {
 	return container.NewHBox(Caption(caption), control)

@@ -112,18 +112,18 @@ func (p *Page) makeList() {
 		return f
 	}
 	fields := []field{
-		{Column: grid.Column{Title: words.T("Table"), Width: 150, Stretch: true}, Cell: nameCell},
+		{Column: grid.Column{Title: words.T("Table"), Width: 180, Stretch: true}, Cell: nameCell},
 		written(grid.NumberField(words.T("Rows"), func(t browse.Table) string { return words.Number(*t.Rows) })),
 		grid.TextField(words.Zoned(words.T("Last write")), func(t browse.Table) string { return words.Time(t.LastWriteAt) }),
-		written(grid.NumberField(words.T("Size"), func(t browse.Table) string { return words.Size(t.Bytes) })),
-		measured(words.T("History"), 90, true, desk.HistorySize),
-		written(grid.NumberField(words.T("Retention"), func(t browse.Table) string { return words.Days(t.RetentionDays) })),
+		written(grid.NumberField(words.T("Size"), func(t browse.Table) string { return words.Size(t.Bytes) })).IfRoom(),
+		measured(words.T("History"), 90, true, desk.HistorySize).IfRoom(),
+		written(grid.NumberField(words.T("Retention"), func(t browse.Table) string { return words.Days(t.RetentionDays) })).IfRoom(),
 		measured(words.T("Restorable from"), 184, false, func(s keep.Storage) string {
 			if s.OldestRestorableAt == nil {
 				return ""
 			}
 			return words.Time(*s.OldestRestorableAt)
-		}),
+		}).IfRoom(),
 		{Cell: func(browse.Table) grid.Cell {
 			return grid.Cell{Text: words.T("Snapshots"), Icon: theme.HistoryIcon(), Tone: look.Accent, Fill: look.Accent}
 		}},

@@ -86,7 +86,8 @@ func (r *repairs) show(finding health.Finding, choices []repair.Choice, remark s
 			button.Primary()
 		}
 		parts.SetEnabled(choice.Fits, button)
-		cards = append(cards, parts.Lines(parts.Pad(2, 0, parts.Row(button)), parts.Hint(words.Sentences(choice.Keeps, choice.Loses, choice.Reason))))
+		terms := parts.Hint(words.Sentences(choice.Keeps, choice.Loses, choice.Reason))
+		cards = append(cards, parts.Lines(parts.Pad(2, 0, parts.Row(button)), parts.UnlessLow(r.page.Canvas, terms)))
 	}
 	if remark != "" {
 		cards = append(cards, parts.Lines(parts.Hint(remark)))

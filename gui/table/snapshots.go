@@ -61,11 +61,11 @@ func newSnapshotList(labelCell func(browse.Snapshot) grid.Cell) *grid.List[brows
 	type field = grid.Field[browse.Snapshot]
 	number := func(title string, text func(browse.Snapshot) string) field {
 		f := grid.NumberField(title, text)
-		f.Width = 100
+		f.Width = 72
 		return f
 	}
 	return grid.NewList(
-		field{Column: grid.Column{Title: words.Zoned(words.T("When")), Width: 200}, Cell: func(s browse.Snapshot) grid.Cell {
+		field{Column: grid.Column{Title: words.Zoned(words.T("When")), Width: 170}, Cell: func(s browse.Snapshot) grid.Cell {
 			return grid.Cell{Text: words.Time(s.CreatedAt), Bold: s.Current}
 		}},
 		number(words.T("Rows"), func(s browse.Snapshot) string { return words.Number(s.Rows) }),
@@ -75,9 +75,9 @@ func newSnapshotList(labelCell func(browse.Snapshot) grid.Cell) *grid.List[brows
 			}
 			return words.Delta(*s.DeltaRows)
 		}),
-		number(words.T("Size"), func(s browse.Snapshot) string { return words.Size(s.Bytes) }),
-		field{Column: grid.Column{Title: words.T("Label"), Width: 140, Stretch: true}, Cell: labelCell},
-		field{Column: grid.Column{Title: words.T("Held"), Width: 120}, Cell: heldCell})
+		number(words.T("Size"), func(s browse.Snapshot) string { return words.Size(s.Bytes) }).IfRoom(),
+		field{Column: grid.Column{Title: words.T("Label"), Width: 150, Stretch: true}, Cell: labelCell},
+		field{Column: grid.Column{Title: words.T("Held"), Width: 70}, Cell: heldCell})
 }
 
 func (s *snapshots) makeActions() {
