@@ -23,6 +23,7 @@ func TestAfterAChangeEveryTabShowsTheResult(t *testing.T) {
 			s.press(button)
 			s.enter("prices")
 			s.sees("verified the result: 1 row returned, 1 row removed, 1 row changed.", "a|Tea|150.00|1.50")
+			assert.Equal(t, widget.MediumImportance, s.button("Revert / Restore to before").Importance, "it would bring the damage back")
 			s.ctrl(fyne.Key2)
 			s.sees("1|a|Tea|1.50")
 		})
@@ -140,4 +141,15 @@ func TestAProjectIsPulledWholeAndItsCopyRestoredOffline(t *testing.T) {
 	s.ctrl(fyne.KeyR)
 	s.enter("kept")
 	assert.Len(t, s.Rows("kept", ""), 4, "it went to the local project")
+}
+
+func TestARestoreTurnsToTheLocalProjectWhenTheServerHasJustGone(t *testing.T) {
+	s, _, proxy := connected(t)
+	s.keys(fyne.KeyReturn)
+	s.press("Pull")
+	s.ctrl(fyne.KeyR)
+	proxy.SetDown(true)
+	s.press("Restore as a new table")
+	s.enter("kept")
+	assert.Len(t, s.Rows("kept", ""), 3)
 }

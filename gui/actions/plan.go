@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"lookback/app/audit"
 	"lookback/app/change"
 	"lookback/app/naming"
 	"lookback/engines/errs"
@@ -58,7 +59,7 @@ func (p *planned) load(warning string) {
 	}
 	desk.Prepare(p.Desk, p.dialog, &p.slot, words.T("Working out the plan"), dryRun, func(result change.Change) {
 		if result.NoOp || result.Plan == nil {
-			parts.Replace(p.view, parts.Note(look.Accent, words.Sentence(result.Message)))
+			parts.Replace(p.view, parts.Note(look.Accent, nothingToDo(result)))
 			return
 		}
 		if !result.Plan.Locked {
@@ -66,6 +67,13 @@ func (p *planned) load(warning string) {
 		}
 		parts.Replace(p.view, parts.Note(look.Warn, warning), planView(leadOf(p.table.Name, result), result.Plan))
 	})
+}
+
+func nothingToDo(result change.Change) string {
+	if result.Action == audit.ActionRevert {
+		return words.T("The table has this snapshot's rows already, so there is nothing to revert.")
+	}
+	return words.Sentence(result.Message)
 }
 
 func (p *planned) submit() {

@@ -107,13 +107,16 @@ func (r *replacing) submit() {
 	request.Planned = &r.plan.Change
 	request.Reason = r.reason.Text
 	work := func(ctx context.Context) (change.Replaced, error) { return r.App.Change.Replace(ctx, request) }
+	built := words.T("Built %s anew, and verified its %s.", request.Confirm, words.Rows(r.plan.Plan.Target.Rows))
 	done := func(result change.Replaced) {
 		tone := look.Good
 		if len(result.SlippedIn) > 0 {
 			tone = look.Warn
 		}
-		open := parts.NewButton(words.T("Open it"), look.TableIcon, func() { r.OpenTable(naming.TableRef{Project: request.Project, Name: request.Confirm}) })
-		r.Tell(tone, words.Join("\n", words.Sentence(result.Message), words.Sentences(result.Notes...)), open)
+		table := naming.TableRef{Project: request.Project, Name: request.Confirm}
+		open := parts.NewButton(words.T("Open it"), look.TableIcon, func() { r.OpenTable(table) })
+		r.Changed(table, result.Change)
+		r.Tell(tone, words.Join("\n", built, words.Sentences(result.Notes...)), open)
 	}
 	desk.Submit(r.Desk, r.dialog, words.T("Replacing %s", request.Name), work, done, func(_ change.Replaced, err error) bool {
 		stale := errs.Is(err, errs.StaleSnapshot) && !r.dialog.Closed()

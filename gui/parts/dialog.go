@@ -76,6 +76,7 @@ func (d *Dialog) Ask(label string, do func(), entries ...*Entry) {
 func (d *Dialog) AskDanger(label string, do func(), entries ...*Entry) {
 	d.Ask(label, do, entries...)
 	d.Confirm.Importance = widget.DangerImportance
+	d.Confirm.Refresh()
 }
 
 // Open shows the dialog, with the keyboard on a control, or on Close if that is nil.

@@ -53,11 +53,15 @@ func isOpen(s browse.Snapshot) bool {
 	return len(s.Flags) > 0 && s.TakenBack != browse.Wholly
 }
 
-// recommend makes Undo this write the diff's main button where a revert would discard later writes too.
+// recommend makes Undo this write the diff's main button where a revert would discard later writes too. The diff of a
+// repair has none, since either would bring the damage back.
 func (t *diffTab) recommend() {
-	write := t.write()
-	narrower := write != nil && t.page.history.CanMend && write.ID != t.page.all[0].WriteID
-	t.undoWrite.Main, t.revert.Main = new(narrower), new(!narrower)
+	p, write := t.page, t.write()
+	narrower := write != nil && p.history.CanMend && write.ID != p.all[0].WriteID
+	repaired := slices.ContainsFunc(p.all, func(s browse.Snapshot) bool {
+		return s.Repair != nil && (s.ID == t.wanted[1] || write != nil && s.ID == write.ID)
+	})
+	t.undoWrite.Main, t.revert.Main = new(narrower && !repaired), new(!narrower && !repaired)
 }
 
 // ShowResult follows a change that was made to a table, so that no tab goes on showing the damage.
@@ -67,8 +71,9 @@ func (p *Page) ShowResult(table naming.TableRef, made change.Change) {
 	}
 	p.explorer.request.Snapshot = ""
 	p.snapshots.list.Reset(p.snapshots.list.Rows())
+	p.diff.wanted, p.diff.finding = [2]string{}, ""
 	if made.SafetySnapshotID != "" {
-		p.diff.wanted, p.diff.finding = [2]string{made.SafetySnapshotID, made.CurrentSnapshotID}, ""
+		p.diff.wanted = [2]string{made.SafetySnapshotID, made.CurrentSnapshotID}
 	}
 }
 
