@@ -67,7 +67,7 @@ func Compare(d *desk.Desk, before, after ask.Side) {
 		return container.NewBorder(nil, nil, parts.Sized(60, 0, parts.Caption(caption)), nil, side.content)
 	}
 	sides := parts.Pad(0, 8, parts.Column(row(words.T("Before"), c.sides[0]), row(words.T("After"), c.sides[1])))
-	c.content = parts.Fill(c.view.Content, desk.Header(parts.Title(words.T("Compare")), swap), sides, parts.Pad(2, 8, c.about), how, c.notes.Container, c.view.Content)
+	c.content = parts.Fill(c.view.Content, desk.Header(parts.Title(words.T("Compare")), swap), sides, parts.UnlessLow(d.Canvas, parts.Pad(2, 8, c.about)), how, c.notes.Container, c.view.Content)
 	d.OpenPage(c)
 	c.compare()
 }

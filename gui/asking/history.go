@@ -28,7 +28,7 @@ func (p *sqlPage) showHistory() {
 		grid.TextField(words.T("Project"), func(asked desk.Asked) string { return asked.Project }),
 		grid.WideField(words.T("Statement"), func(asked desk.Asked) string { return strings.Join(strings.Fields(asked.Statement), " ") }))
 	list.SetItems(*p.Asked)
-	dialog := p.Dialog(words.T("History"), parts.Wide, desk.Boxed(list.Grid, 10))
+	dialog := p.Dialog(words.T("History"), parts.Wide, desk.Boxed(list.Grid, p.RowsThatFit(10, 220)))
 	dialog.Ask(words.T("Open"), func() {
 		asked, _ := list.Item()
 		dialog.Close()

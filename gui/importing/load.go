@@ -91,6 +91,7 @@ func previewLoad(d *desk.Desk, into naming.TableRef, path string) {
 			parts.Option[loadMode]{Label: words.T("Add to the rows"), Value: appendRows},
 			parts.Option[loadMode]{Label: words.T("Start a new history"), Value: recreateTable}),
 	}
+	l.mode.MaxWidth, l.project.MaxWidth = parts.LeastChoice, parts.LeastChoice
 	l.options = readform.New(l.read)
 	l.makeGrid()
 	l.typed.Row.Hide()
@@ -102,7 +103,7 @@ func previewLoad(d *desk.Desk, into naming.TableRef, path string) {
 	target := container.NewGridWithColumns(2, parts.Column(l.name.Row, l.folder.Row),
 		parts.Column(parts.Labelled(words.T("Project"), l.project), parts.Labelled(words.T("If the table exists"), l.mode)))
 	l.dialog = d.Dialog(words.T("Load %s", filepath.Base(path)), parts.Wide, target, l.typed.Row, l.options.Content, l.notes.Container,
-		desk.Boxed(l.grid, 8), parts.Spread(l.summary, parts.Caption(words.Control("type")), l.kind))
+		desk.Boxed(l.grid, d.RowsThatFit(8, 420)), parts.Spread(l.summary, parts.Caption(words.Control("type")), l.kind))
 	l.dialog.Extra.Add(parts.NewButton(words.T("Compare with another file…"), look.CompareIcon, func() {
 		l.dialog.Close()
 		asking.PickLater(d, path)

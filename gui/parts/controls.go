@@ -157,6 +157,9 @@ type Option[T comparable] struct {
 	Value T
 }
 
+// LeastChoice is a MaxWidth with which a row of dropdowns fits a small window.
+const LeastChoice = 140
+
 // Choice is a dropdown of values.
 type Choice[T comparable] struct {
 	widget.Select

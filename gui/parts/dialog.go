@@ -76,6 +76,7 @@ func (d *Dialog) Ask(label string, do func(), entries ...*Entry) {
 func (d *Dialog) AskDanger(label string, do func(), entries ...*Entry) {
 	d.Ask(label, do, entries...)
 	d.Confirm.Importance = widget.DangerImportance
+	d.Confirm.Refresh()
 }
 
 // Open shows the dialog, with the keyboard on a control, or on Close if that is nil.
@@ -203,9 +204,5 @@ func (c centred) MinSize(objects []fyne.CanvasObject) fyne.Size {
 }
 
 func (c centred) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	card, width := objects[0], min(c.width, size.Width-2*dialogMargin)
-	card.Resize(fyne.NewSize(width, card.Size().Height))
-	height := min(card.MinSize().Height, size.Height-2*dialogMargin)
-	card.Resize(fyne.NewSize(width, height))
-	card.Move(fyne.NewPos(float32(int((size.Width-width)/2)), float32(int((size.Height-height)*0.4))))
+	place(objects[0], c.width, size, 0.4)
 }

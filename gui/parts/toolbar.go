@@ -6,9 +6,6 @@ import (
 	"fyne.io/fyne/v2/theme"
 )
 
-// lowWindow is the height below which a second line of buttons costs too many rows.
-const lowWindow = 680
-
 // Toolbar is a Flow that keeps to one line in a low window, where a button at its end unfolds the rest.
 type Toolbar struct {
 	*fyne.Container
@@ -50,7 +47,7 @@ func (t *Toolbar) fold() {
 			ends[i] = end
 		}
 	}
-	isTight := t.flow.width > 0 && end-gap > t.flow.width && t.canvas.Size().Height < lowWindow
+	isTight := t.flow.width > 0 && end-gap > t.flow.width && IsLow(t.canvas)
 	for i, holder := range holders {
 		holder.(*fyne.Container).Hidden = ends[i] == 0 || isTight && !t.unfolded && ends[i]+t.unfold.MinSize().Width > t.flow.width
 	}

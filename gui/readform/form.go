@@ -33,6 +33,7 @@ func New(changed func()) *Form {
 	type option = parts.Option[string]
 	add := func(name string, set func(string), offered ...option) {
 		choice := &optionChoice{parts.NewChoice[string](), offered}
+		choice.MaxWidth = parts.LeastChoice
 		choice.OnPick = func(value string) {
 			set(value)
 			changed()
