@@ -27,7 +27,10 @@ func (r *Reader) inputFor(ctx context.Context, from, to history.Snapshot, option
 	switch {
 	case len(options.Renames) > 0:
 		// Rows that are stored alike need not be equal under other names.
-		return r.examinedWhole(ctx, from, to)
+		if from, to, err = r.examine(ctx, from, to); err != nil {
+			return input, err
+		}
+		return r.betweenWhole(ctx, from, to)
 	case len(options.Where) == 0:
 		return r.Between(ctx, from, to, options.Ignore...)
 	}
@@ -39,26 +42,17 @@ func (r *Reader) inputFor(ctx context.Context, from, to history.Snapshot, option
 	return input, err
 }
 
-func (r *Reader) examinedWhole(ctx context.Context, from, to history.Snapshot) (diff.Input, error) {
-	from, err := r.Table.Examine(ctx, from)
-	if err != nil {
-		return diff.Input{}, err
+func (r *Reader) examine(ctx context.Context, from, to history.Snapshot) (_, _ history.Snapshot, err error) {
+	if from, err = r.Table.Examine(ctx, from); err == nil {
+		to, err = r.Table.Examine(ctx, to)
 	}
-	to, err = r.Table.Examine(ctx, to)
-	if err != nil {
-		return diff.Input{}, err
-	}
-	return r.betweenWhole(ctx, from, to)
+	return from, to, err
 }
 
 // Between gives what a diff of two snapshots starts from: their change set where that can be had, and else both whole.
 // A server leaves out the rows that differ only in ignored columns.
 func (r *Reader) Between(ctx context.Context, from, to history.Snapshot, ignore ...string) (diff.Input, error) {
-	from, err := r.Table.Examine(ctx, from)
-	if err != nil {
-		return diff.Input{}, err
-	}
-	to, err = r.Table.Examine(ctx, to)
+	from, to, err := r.examine(ctx, from, to)
 	if err != nil {
 		return diff.Input{}, err
 	}

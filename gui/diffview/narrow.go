@@ -11,6 +11,7 @@ import (
 	"lookback/gui/grid"
 	"lookback/gui/look"
 	"lookback/gui/parts"
+	"lookback/gui/task"
 	"lookback/gui/words"
 )
 
@@ -19,10 +20,11 @@ type listed struct {
 	*browse.Diff
 	// changedBy has how far the changed rows alone moved each column's total.
 	changedBy map[string]string
+	summed    bool
 }
 
 func (v *View) list(part listed) {
-	v.filtering.Drop()
+	task.Drop(&v.filtering, &v.summing)
 	v.pager.Close()
 	if v.listed.Diff != nil {
 		v.Release(v.listed.Diff)
@@ -42,22 +44,14 @@ func (v *View) relist() {
 	if whole == nil {
 		return
 	}
-	work := func(ctx context.Context) (part listed, err error) {
-		if part.Diff, err = whole.Narrow(ctx, narrowing); err != nil {
-			return part, err
-		}
-		if part.changedBy, err = part.ChangedBy(ctx); err != nil {
-			part.Close()
-		}
-		return part, err
-	}
-	desk.Read(v.Desk, &v.narrowingDown, words.T("Reading"), work, func(part listed, err error) {
+	work := func(ctx context.Context) (*browse.Diff, error) { return whole.Narrow(ctx, narrowing) }
+	desk.Read(v.Desk, &v.narrowingDown, words.T("Reading"), work, func(part *browse.Diff, err error) {
 		if err != nil {
 			desk.Problem(v.banner, err, v.showEveryRow)
 			return
 		}
 		v.banner.Say(look.Warn, words.Join("\n", ColumnDifferences(whole.Columns), words.Sentences(whole.Warnings...)))
-		v.list(part)
+		v.list(listed{Diff: part})
 		v.choose(v.filter)
 	})
 }

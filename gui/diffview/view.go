@@ -51,10 +51,11 @@ type View struct {
 	filter    browse.DiffFilter
 	// changedOnly hides the columns in which nothing changed.
 	changedOnly bool
+	explained   bool
 	lanes       []lane
 	pager       *grid.Pager[browse.DiffRow]
 
-	opening, narrowingDown, filtering, selecting, explaining, typing task.Slot
+	opening, narrowingDown, filtering, selecting, summing, explaining, typing task.Slot
 
 	banner, terms parts.Banner
 	pattern       *parts.Text
@@ -131,7 +132,7 @@ func (v *View) Close() {
 
 func (v *View) forget() {
 	v.Close()
-	v.filter, v.lanes = browse.DiffFilter{}, nil
+	v.filter, v.lanes, v.explained = browse.DiffFilter{}, nil, false
 	v.terms.Clear()
 	v.pattern.SetText("")
 	v.groups.clear()
@@ -154,7 +155,6 @@ func (v *View) open() {
 		v.terms.Say(look.Accent, oneLine(diff.Terms))
 		v.offerColumns()
 		v.narrow()
-		v.explain()
 	})
 }
 
@@ -172,9 +172,17 @@ func oneLine(sentences []say.Sentence) string {
 	return words.Join(" ", lists.Map(sentences, words.Sentence)...)
 }
 
-// explain looks for a pattern. That is a hint, so a failure is not told.
+// explain adds the totals and any pattern, once the first rows are in sight. They are hints, so a failure is not told.
 func (v *View) explain() {
-	if v.Diff.Finding == nil {
+	if !v.listed.summed {
+		v.listed.summed = true
+		task.Latest(v.Tasks, &v.summing, "", v.listed.ChangedBy, func(changedBy map[string]string, _ error) {
+			v.listed.changedBy = changedBy
+			v.update()
+		})
+	}
+	if !v.explained && v.Diff.Finding == nil {
+		v.explained = true
 		task.Latest(v.Tasks, &v.explaining, "", v.Diff.Patterns, func(patterns []say.Sentence, _ error) {
 			v.pattern.SetText(oneLine(patterns))
 			v.Content.Refresh()
@@ -206,6 +214,7 @@ func (v *View) choose(filter browse.DiffFilter) {
 		v.layOut()
 		v.showColumnOfInterest()
 		v.update()
+		v.explain()
 	})
 }
 
