@@ -30,13 +30,13 @@ type lender struct {
 	lent []string
 }
 
-func (l *lender) lend(ctx context.Context, name string) (query.Table, error) {
+func (l *lender) lend(ctx context.Context, name string, wanted query.Wanted) (query.Table, error) {
 	table, err := l.find(ctx, name)
 	if err != nil {
 		return query.Table{}, err
 	}
 	if table.IsFile() {
-		return l.lendFile(ctx, table)
+		return l.lendFile(ctx, table, wanted)
 	}
 	table.Snapshot = cmp.Or(table.Snapshot, l.at())
 	view, err := l.open(ctx, table.Side, nil)
@@ -46,7 +46,10 @@ func (l *lender) lend(ctx context.Context, name string) (query.Table, error) {
 	defer view.Close()
 	l.tell(table, describe(view), view.Notes)
 
-	id := fmt.Sprint(view.Table, view.Record().HistoryID, view.SnapshotID, view.Columns)
+	if !view.OnDisk() {
+		wanted = query.Everything // they are all fetched anyway, and the next statement may want others
+	}
+	id := fmt.Sprint(view.Table, view.Record().HistoryID, view.SnapshotID, view.Columns, wanted.Positions(view.Columns))
 	if table.Snapshot == "" && !view.OnDisk() {
 		id = engines.NewID() // a server's live data may be written while it is read
 	}
@@ -56,7 +59,7 @@ func (l *lender) lend(ctx context.Context, name string) (query.Table, error) {
 			return query.Table{}, err
 		}
 		progress.Report(ctx, say.Text("Reading %s", view.Table), 0, 0)
-		return query.Copy(ctx, work, rows)
+		return query.Copy(ctx, work, rows, wanted)
 	})
 }
 
@@ -67,14 +70,14 @@ func (l *lender) at() string {
 	return l.question.At
 }
 
-func (l *lender) lendFile(ctx context.Context, table Named) (query.Table, error) {
+func (l *lender) lendFile(ctx context.Context, table Named, wanted query.Wanted) (query.Table, error) {
 	return l.copy(engines.NewID(), func(work *duck.Work) (query.Table, error) {
 		file, err := readfile.Read(ctx, work, readfile.Request{Path: table.Path, Options: l.question.Read})
 		if err != nil {
 			return query.Table{}, err
 		}
 		l.tell(table, browse.Side{Path: table.Path, Rows: file.Rows}, file.Notes)
-		copied, err := query.Copy(ctx, work, file.Relation)
+		copied, err := query.Copy(ctx, work, file.Relation, wanted)
 		return copied, file.Verify(ctx, work, err)
 	})
 }

@@ -2,6 +2,7 @@ package ask
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -134,15 +135,24 @@ func (s *Session) answer(ctx context.Context, question Question) (*Answer, error
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	answer, err := s.run(ctx, question, false)
+	if errors.Is(err, query.ErrMoreColumns) {
+		return s.run(ctx, question, true)
+	}
+	return answer, err
+}
+
+func (s *Session) run(ctx context.Context, question Question, allColumns bool) (*Answer, error) {
 	work, err := s.Workspace.DB.Begin()
 	if err != nil {
 		return nil, err
 	}
 	lender := &lender{Session: s, question: question, now: s.Workspace.Now(), about: About{Sides: []browse.Side{}}}
 	rows, err := query.Run(ctx, work, query.Request{
-		Statement: question.Statement,
-		Find:      func(name string) (query.Table, error) { return lender.lend(ctx, name) },
-		DiskLimit: question.DiskLimit,
+		Statement:  question.Statement,
+		Find:       func(name string, wanted query.Wanted) (query.Table, error) { return lender.lend(ctx, name, wanted) },
+		AllColumns: allColumns,
+		DiskLimit:  question.DiskLimit,
 	})
 	if err != nil {
 		work.Close()

@@ -69,6 +69,29 @@ func TestSQLJoinsSnapshotsAndFiles(t *testing.T) {
 	assert.Equal(t, []string{"South|-6.25", "North|0.25"}, lines(w.Ask.SQL(t.Context(), asked)))
 }
 
+// Only the columns that a statement names are copied at first.
+func TestSQLSeesTheColumnsThatItDoesNotName(t *testing.T) {
+	w, lines := shop(t), linesOf(t)
+	w.Write("quoted", `id,"a""b"`, "1,x")
+	for statement, want := range map[string]string{
+		"SELECT count(*) FROM orders":                                           "3",
+		"SELECT count(*) FROM orders NATURAL JOIN was":                          "2",
+		"SELECT max(#3) FROM orders":                                            "100.00",
+		"SELECT max(c) FROM orders o(a, b, c)":                                  "100.00",
+		"SELECT o FROM orders o WHERE id = 4":                                   "{'id': 4, 'customer': 20, 'amount': 100.00}",
+		"SELECT count(DISTINCT o) FROM orders o":                                "3",
+		"SELECT max(try(c + 1)) FROM orders o(a, b, c)":                         "101.00",
+		"SELECT count(*) FROM orders o(a, b, c) WHERE c IS NULL":                "0",
+		"SELECT count(c) FROM orders o(a, b, c)":                                "3",
+		"SELECT count(*) FROM orders PIVOT (sum(amount) FOR id IN (1, 2, 4)) p": "2",
+		`SELECT "a""b" FROM quoted`:                                             "x",
+	} {
+		asked := question(t, w, statement, "was=orders@current~1")
+		asked.Project = "local"
+		assert.Equal(t, []string{want}, lines(w.Ask.SQL(t.Context(), asked)), statement)
+	}
+}
+
 func TestSQLDescribesATable(t *testing.T) {
 	w := shop(t)
 	for _, statement := range []string{"DESCRIBE o", "SUMMARIZE o"} {

@@ -25,6 +25,8 @@ func isSystemName(name string) bool {
 // names are those that a statement reads from, and in lower case those that it defines in a WITH.
 type names struct {
 	Tables, Defined []string
+	// Star is whether it has a * for columns.
+	Star bool
 }
 
 // parse has DuckDB's own parser read a statement, and refuses any that is more than one query over tables.
@@ -83,6 +85,8 @@ func (n *names) visit(node map[string]any) error {
 		if function := text(node["function"], "function_name"); !slices.Contains(tableFunctions, strings.ToLower(function)) {
 			return &fault{Kind: outOfReach, Detail: function + "()"}
 		}
+	case "STAR":
+		n.Star = true
 	case "SHOW_REF":
 		if node["query"] == nil {
 			return &fault{Kind: outOfReach, Detail: "SHOW"}

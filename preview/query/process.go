@@ -93,6 +93,7 @@ type faultKind int
 
 const (
 	mistake faultKind = iota
+	moreColumns
 	notOneSelect
 	outOfReach
 	overMemory
@@ -104,6 +105,8 @@ func (f *fault) Error() string { return f.Detail }
 
 func (f *fault) explain() error {
 	switch f.Kind {
+	case moreColumns:
+		return ErrMoreColumns
 	case notOneSelect:
 		return errs.New(errs.BadInput, "SQL here is one statement that only reads; write one SELECT, and give a PIVOT its values with IN")
 	case outOfReach:

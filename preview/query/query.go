@@ -30,21 +30,47 @@ const resultFile = "result.parquet"
 type Table struct {
 	Path    string
 	Columns []engines.Column
-	Rows    int64
+	// Copied has the positions of the columns that the file holds.
+	Copied []int
+}
+
+// Wanted is whether a statement seems to use a column.
+type Wanted func(column string) bool
+
+// Everything wants every column.
+func Everything(string) bool { return true }
+
+// Positions lists the columns to copy. There is always one, since a file needs that to count its rows.
+func (wanted Wanted) Positions(columns []engines.Column) (positions []int) {
+	for i, column := range columns {
+		if wanted(column.Name) {
+			positions = append(positions, i)
+		}
+	}
+	if positions == nil {
+		return []int{0}
+	}
+	return positions
 }
 
 // Copy makes a Table, which lasts until the work is closed.
-func Copy(ctx context.Context, work *duck.Work, rows duck.Relation) (table Table, err error) {
-	table = Table{Path: work.File(".parquet"), Columns: rows.Columns}
-	table.Rows, err = work.WriteValues(ctx, rows, table.Path)
+func Copy(ctx context.Context, work *duck.Work, rows duck.Relation, wanted Wanted) (table Table, err error) {
+	table = Table{Path: work.File(".parquet"), Columns: rows.Columns, Copied: wanted.Positions(rows.Columns)}
+	values := duck.List(len(table.Copied), func(n int) string { return duck.Col(table.Copied[n]) })
+	_, err = work.WriteParquet(ctx, "SELECT "+values+" FROM ("+rows.SQL+")", len(table.Copied), table.Path)
 	return table, err
 }
+
+// ErrMoreColumns says that a statement used a column that it does not name, as a NATURAL JOIN does. Run it again with AllColumns.
+var ErrMoreColumns = errors.New("a column was not copied for the statement")
 
 // Request is a statement, and all that it can reach.
 type Request struct {
 	Statement string
 	// Find gives the table with a name that the statement uses. If there is none, its error is a NoSuchName.
-	Find func(name string) (Table, error)
+	Find func(name string, wanted Wanted) (Table, error)
+	// AllColumns wants even those that the statement does not name.
+	AllColumns bool
 	// DiskLimit, if set, bounds both the result and what is spilled on the way, in bytes.
 	DiskLimit int64
 }
@@ -75,7 +101,7 @@ func Run(ctx context.Context, work *duck.Work, request Request) (result duck.Bag
 	if err != nil {
 		return result, err
 	}
-	tables, err := findAll(parsed.Names, request.Find)
+	tables, err := request.findAll(parsed.Names)
 	if err != nil {
 		return result, err
 	}
@@ -98,10 +124,14 @@ func checkText(statement string) error {
 	return nil
 }
 
-func findAll(used names, find func(string) (Table, error)) (map[string]Table, error) {
+func (r Request) findAll(used names) (map[string]Table, error) {
+	statement := strings.ToLower(r.Statement)
+	wanted := func(column string) bool {
+		return r.AllColumns || used.Star || strings.Contains(statement, strings.ToLower(column))
+	}
 	tables := map[string]Table{}
 	for _, name := range used.Tables {
-		table, err := find(name)
+		table, err := r.Find(name, wanted)
 		_, isUnknown := errors.AsType[NoSuchName](err)
 		// Outside its WITH, such a name would be one of DuckDB's own views.
 		isOwn := slices.Contains(used.Defined, strings.ToLower(name)) && !isSystemName(name)

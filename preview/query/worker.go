@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -85,8 +86,11 @@ func confine(db *sql.DB, tables map[string]Table) error {
 	allowed := []string{duck.Literal(resultFile)}
 	for name, table := range tables {
 		values := duck.List(len(table.Columns), func(i int) string {
-			column := table.Columns[i]
-			return "CAST(" + duck.Col(i) + " AS " + column.Type + ") AS " + Identifier(column.Name)
+			column, value := table.Columns[i], duck.Col(i)
+			if !slices.Contains(table.Copied, i) {
+				value = "error(" + duck.Literal(ErrMoreColumns.Error()) + ")"
+			}
+			return "CAST(" + value + " AS " + column.Type + ") AS " + Identifier(column.Name)
 		})
 		statements = append(statements, "CREATE VIEW "+Identifier(name)+" AS SELECT "+values+" FROM "+duck.ReadParquet(table.Path))
 		allowed = append(allowed, duck.Literal(table.Path), duck.Path(table.Path))
@@ -161,6 +165,8 @@ func (t task) faultOf(err error) *fault {
 	// What follows quotes our own statement.
 	text, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
 	switch {
+	case strings.HasSuffix(text, ErrMoreColumns.Error()):
+		return &fault{Kind: moreColumns}
 	case strings.Contains(text, "failed to offload") && t.DiskLimit > 0:
 		return over(overDisk, t.DiskLimit)
 	case strings.Contains(text, "failed to offload"), strings.HasPrefix(text, "IO Error") && errs.IsDiskFull(errors.New(text)):
