@@ -56,6 +56,9 @@ func TestPulledSnapshotsAreComparedOffline(t *testing.T) {
 	proxy.SetDown(true)
 
 	s.start().sees("Offline: this is what was last seen")
+	s.press("Why?")
+	s.sees("127.0.0.1")
+	s.keys(fyne.KeyEscape)
 	s.press("See what changed")
 	assert.Equal(t, []string{"added|3|30"}, s.rows())
 	assert.Contains(t, s.export("diff.csv"), "30")

@@ -125,6 +125,18 @@ func Offline(freshness source.Freshness) string {
 	return words.Join(" ", seen, words.Sentence(freshness.OfflineReason))
 }
 
+// LastSeen is Offline in one sentence, for a banner. Its buttons give the reason, and try again.
+func (d *Desk) LastSeen(freshness source.Freshness, again func()) (text string, buttons []fyne.CanvasObject) {
+	if !freshness.Offline {
+		return "", nil
+	}
+	if text = words.T("Offline."); !freshness.SeenAt.IsZero() {
+		text = words.T("Offline: this is what was last seen, %s.", words.Age(freshness.SeenAt))
+	}
+	why := func() { d.Dialog(words.T("Why?"), parts.Narrow, parts.Paragraph(Offline(freshness))).Open(nil) }
+	return text, []fyne.CanvasObject{parts.NewButton(words.T("Why?"), nil, why), parts.NewButton(words.T("Try again"), theme.ViewRefreshIcon(), again)}
+}
+
 // Release closes something in the background, since that may wait for a read.
 func (d *Desk) Release(open interface{ Close() }) { d.Tasks.Go(func(context.Context) { open.Close() }) }
 

@@ -56,7 +56,7 @@ func RowHistory(d *desk.Desk, s Search) {
 	events.Frozen, events.Empty = 2, words.T("No changes to show. Add or remove a filter to choose the rows.")
 	reach, slot := parts.Hint(""), new(task.Slot)
 	dialog := d.Dialog(words.T("Row history in %s", s.Table.Name), parts.Wide,
-		parts.Hint(words.T("Each change to the rows that match, oldest first.")), desk.Boxed(events, 12), reach)
+		parts.Hint(words.T("Each change to the rows that match, oldest first.")), desk.Boxed(events, d.RowsThatFit(12, 300)), reach)
 	dialog.Ready = func() bool { return events.Selected().Row >= 0 }
 	dialog.Ask(words.T("See that write"), func() {
 		dialog.Close()

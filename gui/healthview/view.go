@@ -134,7 +134,8 @@ func (v *View) finish(report health.Report, err error) {
 		desk.Problem(v.banner, err, v.inspect)
 		return
 	}
-	v.banner.Say(look.Warn, desk.Offline(report.Freshness), again)
+	offline, buttons := v.LastSeen(report.Freshness, v.inspect)
+	v.banner.Say(look.Warn, offline, buttons...)
 	v.showReport(report)
 	v.Assessed(report)
 	if v.again {

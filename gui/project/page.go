@@ -212,7 +212,8 @@ func (p *Page) Reload() {
 		}
 		if fresh {
 			p.Reached(p.name, state.list.Freshness)
-			p.banner.Say(look.Warn, desk.Offline(state.list.Freshness), parts.NewButton(words.T("Try again"), theme.ViewRefreshIcon(), p.Reload))
+			offline, buttons := p.LastSeen(state.list.Freshness, p.Reload)
+			p.banner.Say(look.Warn, offline, buttons...)
 			p.measuring.Drop()
 			clear(p.storage)
 			if p.list.Empty = words.T("No tables here yet. Those made in the database appear by themselves."); state.project.Kind == projects.KindLocal {

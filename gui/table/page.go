@@ -167,14 +167,11 @@ func (p *Page) Reload() {
 }
 
 func (p *Page) showTrouble(history browse.History) {
-	text := desk.Offline(history.Freshness)
+	text, buttons := p.LastSeen(history.Freshness, p.Reload)
 	for _, hold := range history.LostHolds {
 		text = words.Join("\n", text, actions.DescribeHold(hold))
 	}
-	var buttons []fyne.CanvasObject
-	if history.Offline {
-		buttons = append(buttons, parts.NewButton(words.T("Try again"), theme.ViewRefreshIcon(), p.Reload))
-	} else if len(history.LostHolds) > 0 {
+	if !history.Offline && len(history.LostHolds) > 0 {
 		buttons = append(buttons, parts.NewButton(words.T("Release"), nil, func() { actions.Release(p.Desk, p.ref, history.LostHolds) }))
 	}
 	p.banner.Say(look.Warn, text, buttons...)

@@ -61,7 +61,7 @@ func newSnapshotList(labelCell func(browse.Snapshot) grid.Cell) *grid.List[brows
 	type field = grid.Field[browse.Snapshot]
 	number := func(title string, text func(browse.Snapshot) string) field {
 		f := grid.NumberField(title, text)
-		f.Width = 72
+		f.Width = 82
 		return f
 	}
 	return grid.NewList(
@@ -76,7 +76,7 @@ func newSnapshotList(labelCell func(browse.Snapshot) grid.Cell) *grid.List[brows
 			return words.Delta(*s.DeltaRows)
 		}),
 		number(words.T("Size"), func(s browse.Snapshot) string { return words.Size(s.Bytes) }).IfRoom(),
-		field{Column: grid.Column{Title: words.T("Label"), Width: 150, Stretch: true}, Cell: labelCell},
+		field{Column: grid.Column{Title: words.T("Label"), Width: 130, Stretch: true}, Cell: labelCell},
 		field{Column: grid.Column{Title: words.T("Held"), Width: 70}, Cell: heldCell})
 }
 
