@@ -123,6 +123,9 @@ func whereRowsAreMended(t *testing.T, test func(t *testing.T, w *apptest.Workspa
 func TestCellMendsAgreeWithAModel(t *testing.T) {
 	whereRowsAreMended(t, func(t *testing.T, w *apptest.Workspace, project string, write writer) {
 		histories, tables, mended, refused := map[string]int{"local": 4, "lake": 1}[project], 0, 0, 0
+		if testing.Short() {
+			histories *= 3 // its few checks must still meet a conflict
+		}
 		rapid.Check(t, func(rt *rapid.T) {
 			for range histories {
 				sheets := drawSheets(rt)

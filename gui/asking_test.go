@@ -16,6 +16,7 @@ import (
 	"lookback/app/projects"
 	"lookback/gui/grid"
 	"lookback/gui/parts"
+	"lookback/gui/words"
 )
 
 // pickIn chooses an option in the last dropdown that has it, which in a comparison is the later side's.
@@ -102,7 +103,7 @@ func TestWhenDidTheseRowsVanish(t *testing.T) {
 	s.ctrl(fyne.Key2)
 	s.press("When did they vanish?")
 	s.enter("c")
-	s.sees("The rows went with snapshot")
+	s.sees("They went with the write of " + words.Moment(s.History("prices").Snapshots[1].CreatedAt))
 	s.press("See that write")
 	assert.Contains(t, s.rows(), "removed|c|Milk|0.80|")
 }

@@ -108,7 +108,7 @@ func TestWhenDidThisStart(t *testing.T) {
 	s.start("prices").ctrl(fyne.Key2)
 	s.press("When did this start?")
 	s.enter("d")
-	s.sees(s.History("prices").Snapshots[1].ShortID)
+	s.sees("It started with the write of " + words.Moment(s.History("prices").Snapshots[1].CreatedAt))
 	s.press("See that write")
 	s.sees("added|d|Sugar")
 }

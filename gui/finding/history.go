@@ -136,7 +136,7 @@ func BisectGone(d *desk.Desk, s Search) {
 func bisect(d *desk.Desk, s Search, title, hint string, search func(context.Context, naming.TableRef, []engines.Filter) (browse.Bisection, error)) {
 	var found *string
 	answer, reach, slot := parts.NewBanner(), parts.Hint(""), new(task.Slot)
-	dialog := d.Dialog(title, parts.Medium, parts.Hint(hint), answer.Container, reach)
+	dialog := d.Dialog(title, parts.Medium, parts.Hint(hint), answer.Container, parts.Details(reach))
 	dialog.Ready = func() bool { return found != nil }
 	dialog.Ask(words.T("See that write"), func() {
 		dialog.Close()
@@ -148,12 +148,23 @@ func bisect(d *desk.Desk, s Search, title, hint string, search func(context.Cont
 			if !result.AlreadyMatched {
 				found = result.SnapshotID
 			}
-			answer.Say(look.Accent, words.Sentence(result.Message))
-			reach.SetText(words.Join("\n", words.Sentences(append(result.Notes, result.Reach.Description)...), desk.Offline(result.Freshness)))
+			answer.Say(look.Accent, words.Join("\n", conclusion(result), desk.Offline(result.Freshness)))
+			reach.SetText(words.Sentences(append(result.Notes, result.Reach.Description)...))
 		})
 	}, func() {
 		found = nil
 		answer.Clear()
 		reach.SetText("")
 	})
+}
+
+// conclusion names a write that was found by its time alone.
+func conclusion(result browse.Bisection) string {
+	switch {
+	case result.Snapshot == nil || result.AlreadyMatched:
+		return words.Sentence(result.Message)
+	case result.Gone:
+		return words.T("They went with the write of %s. Just before it, the table had %s of this kind.", desk.Brief(*result.Snapshot), words.Rows(result.Rows))
+	}
+	return words.T("It started with the write of %s: %s then, and %s now.", desk.Brief(*result.Snapshot), words.Rows(result.Rows), words.Number(result.RowsNow))
 }
