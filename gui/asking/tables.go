@@ -43,7 +43,7 @@ func namedOf(tables []desk.AskedTable) []ask.Named {
 
 // askTable gives a name to a snapshot or a file, from any project.
 func (p *sqlPage) askTable() {
-	name := parts.NewField(words.T("Name in SQL"), parts.NewEntry(words.T("such as %s", "old"), ""), desk.Checked(naming.Check))
+	name := parts.NewField(words.T("Name in SQL"), parts.NewEntry(words.T("such as %s", `"old"`), ""), desk.Checked(naming.Check))
 	var dialog *parts.Dialog
 	picker := newSidePicker(p.Desk, ask.Side{Table: naming.TableRef{Project: p.project.Value()}}, func() { dialog.Update() })
 	dialog = p.Dialog(words.T("Add a table"), parts.Medium+80, parts.Labelled(words.T("Rows of"), picker.content), name.Row)

@@ -80,7 +80,7 @@ func newExplorer(p *Page) *explorer {
 		e.filter.Button(), e.columns.Button(), e.values.Button(), e.record.Button())
 	rows := container.NewBorder(nil, nil, nil, e.aside.content, e.grid)
 	where := container.NewBorder(nil, nil, parts.Sized(120, 0, e.goTo), nil, parts.Sized(220, 0, e.place))
-	foot := parts.Spread(where, e.history.Button(), e.bisect.Button(), e.vanished.Button(), e.export.Button())
+	foot := parts.Spread(where, parts.UnlessLow(p.Canvas, e.history.Button()), e.bisect.Button(), e.vanished.Button(), e.export.Button())
 	e.content = parts.Fill(rows, parts.Bar(parts.Column(tools, e.filters.Content)), e.past.Container, e.banner.Container, rows,
 		parts.NewPanel(look.Surface, parts.Bar(foot)))
 	e.showFilters(false)
