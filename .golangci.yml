@@ -42,11 +42,19 @@ linters:
           deny:
             - { pkg: lookback, desc: "engines and its leaves import nothing else of ours" }
         remote-engines:
-          files: ["${base-path}/engines/*/**", "!${base-path}/engines/local/**", "!${base-path}/engines/builtin/**", "!$test"]
+          files: ["${base-path}/engines/*/**", "!${base-path}/engines/local/**", "!${base-path}/engines/builtin/**", "!${base-path}/engines/iceberg/*.go", "!$test"]
           deny:
             - { pkg: lookback/app, desc: "imports point one way" }
             - { pkg: lookback/catalog, desc: "only the local engine is built on catalog" }
             - { pkg: lookback/preview, desc: "only the local engine is built on preview" }
+        iceberg-engine:
+          list-mode: lax
+          files: ["${base-path}/engines/iceberg/*.go", "!$test"]
+          allow: [lookback/preview/duck]
+          deny:
+            - { pkg: lookback/app, desc: "imports point one way" }
+            - { pkg: lookback/catalog, desc: "only the local engine is built on catalog" }
+            - { pkg: lookback/preview, desc: "it reads its files with DuckDB, and knows nothing of the store" }
         local-engine:
           files: ["${base-path}/engines/local/**", "!$test"]
           deny:
