@@ -4,7 +4,7 @@ LINTER  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 RUFF    := ruff==0.17.8
 TOOLS   := $(CURDIR)/.cache/tools
 
-.PHONY: run cli build test test-short lint bench install package clean
+.PHONY: run cli build test test-short test-spark lint bench install package clean
 
 # Open the app on the demo, or with no display show the demo in the terminal.
 run: cli
@@ -37,6 +37,11 @@ test:
 test-short:
 	@scripts/system-packages test
 	go test -short ./...
+
+# Iceberg tables that Spark writes and reads back. The first run downloads Spark, about 500 MB.
+test-spark:
+	@scripts/system-packages test
+	CI=true go test -timeout 30m -count 1 -tags spark -run Spark ./engines/iceberg
 
 lint:
 	@scripts/system-packages desktop

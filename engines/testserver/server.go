@@ -1,4 +1,4 @@
-// Package testserver gives tests a Databend or StarRocks database, a second client, and a proxy that injects faults.
+// Package testserver gives tests a Databend, StarRocks or Iceberg database, a second client, and a proxy that injects faults.
 package testserver
 
 import (
@@ -21,6 +21,7 @@ import (
 const (
 	Databend  = "databend"
 	StarRocks = "starrocks"
+	Iceberg   = "iceberg"
 )
 
 // Options choose a server. Those that ask for nothing but an engine get the real one that
@@ -33,6 +34,8 @@ type Options struct {
 	Mode     string
 	Password string
 	TLS      bool
+	// S3 keeps Iceberg's files on a local S3 server.
+	S3 bool
 }
 
 // Server is a running test engine.
@@ -57,7 +60,7 @@ var (
 func Shared(t testing.TB, options Options) *Server {
 	t.Helper()
 	skipIfShort(t)
-	if url := os.Getenv("LOOKBACK_TEST_" + strings.ToUpper(options.Engine)); url != "" && options == (Options{Engine: options.Engine}) {
+	if url := os.Getenv("LOOKBACK_TEST_" + strings.ToUpper(options.Engine)); url != "" && options.Engine != Iceberg && options == (Options{Engine: options.Engine}) {
 		return &Server{URL: url, Password: os.Getenv("LOOKBACK_TEST_PASSWORD"), Real: true, engine: options.Engine}
 	}
 	sharedMu.Lock()
@@ -94,10 +97,12 @@ const exitUnavailable = 69
 func launch(t testing.TB, options Options) *Server {
 	t.Helper()
 	server := &Server{Password: options.Password, engine: options.Engine}
-	_, here, _, _ := runtime.Caller(0)
-	command := exec.Command(filepath.Join(here, "..", "..", "..", "scripts", "test-engine"), options.Engine, "--password="+options.Password)
+	command := script(options.Engine, "--password="+options.Password)
 	if options.Tags {
 		command.Args = append(command.Args, "--tags")
+	}
+	if options.S3 {
+		command.Args = append(command.Args, "--s3")
 	}
 	if options.Mode != "" {
 		command.Args = append(command.Args, "--mode", options.Mode)
@@ -106,27 +111,40 @@ func launch(t testing.TB, options Options) *Server {
 		server.CAFile = filepath.Join(t.TempDir(), "ca.pem")
 		command.Args = append(command.Args, "--tls", server.CAFile)
 	}
-	var complaints bytes.Buffer
-	command.Stderr, command.Env = &complaints, startingEnvironment
-	output, err := command.StdoutPipe()
-	require.NoError(t, err)
-	if err := command.Start(); err != nil {
-		unavailable(t, options.Engine, err.Error())
-	}
-	line, err := bufio.NewReader(output).ReadString('\n')
-	if err != nil {
-		var exit *exec.ExitError
-		if errors.As(command.Wait(), &exit) && (exit.ExitCode() == exitUnavailable || exit.ExitCode() == 127) {
-			unavailable(t, options.Engine, complaints.String())
-		}
-		t.Fatalf("the %s test engine failed to start: %s", options.Engine, complaints.String())
-	}
+	line, _ := startScript(t, options.Engine, command)
 	server.URL = strings.Replace(strings.TrimSpace(line), "//steward@", "//root@", 1)
 	server.stop = sync.OnceFunc(func() {
 		_ = command.Process.Signal(os.Interrupt)
 		_ = command.Wait()
 	})
 	return server
+}
+
+func script(arguments ...string) *exec.Cmd {
+	_, here, _, _ := runtime.Caller(0)
+	return exec.Command(filepath.Join(here, "..", "..", "..", "scripts", "test-engine"), arguments...)
+}
+
+// startScript waits for the first line, which says that the engine is ready.
+func startScript(t testing.TB, engine string, command *exec.Cmd) (first string, rest *bufio.Reader) {
+	t.Helper()
+	var complaints bytes.Buffer
+	command.Stderr, command.Env = &complaints, startingEnvironment
+	output, err := command.StdoutPipe()
+	require.NoError(t, err)
+	if err := command.Start(); err != nil {
+		unavailable(t, engine, err.Error())
+	}
+	rest = bufio.NewReader(output)
+	first, err = rest.ReadString('\n')
+	if err != nil {
+		var exit *exec.ExitError
+		if errors.As(command.Wait(), &exit) && (exit.ExitCode() == exitUnavailable || exit.ExitCode() == 127) {
+			unavailable(t, engine, complaints.String())
+		}
+		t.Fatalf("the %s test engine failed to start: %s", engine, complaints.String())
+	}
+	return first, rest
 }
 
 // A test that moves HOME must not make the script install itself anew.

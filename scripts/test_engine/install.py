@@ -1,4 +1,4 @@
-"""The servers' Python environment, made once in the user's cache and shared by every checkout."""
+"""What the servers need, installed once in the user's cache and shared by every checkout."""
 
 from __future__ import annotations
 
@@ -8,9 +8,14 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
+CATALOG = Path(__file__).with_name("catalog")
+SPARK = Path(__file__).with_name("spark")
+SEAWEEDFS = "seaweedfs=4.18"
+COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 
 
 class UnavailableError(Exception):
@@ -19,18 +24,76 @@ class UnavailableError(Exception):
 
 def environment() -> Path:
     """Return the environment's Python, installing it if need be."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lookback-test-engine"
-    home = cache / hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()[:12]
-    python, ready = home / "bin" / "python", home / "ready"
-    cache.mkdir(parents=True, exist_ok=True)
-    with (cache / "lock").open("w") as lock:
+    return _installed(REQUIREMENTS.read_bytes(), "bin/python", lambda home: _make_venv(home, REQUIREMENTS))
+
+
+def catalog() -> Path:
+    """Return the folder with the jars and the launcher of Iceberg's reference catalog."""
+
+    def make(home: Path) -> None:
+        _copy_jars(CATALOG / "pom.xml", home / "lib")
+        _run("javac", "-cp", home / "lib" / "*", "-d", home / "lib", CATALOG / "LoopbackCatalog.java")
+
+    _require("java")
+    recipe = (CATALOG / "pom.xml").read_bytes() + (CATALOG / "LoopbackCatalog.java").read_bytes()
+    return _installed(recipe, "lib", make)
+
+
+def seaweedfs() -> Path:
+    """Return the program that serves S3."""
+    return _installed(SEAWEEDFS.encode(), "env/bin/weed", lambda home: _conda(home / "env", SEAWEEDFS))
+
+
+def spark() -> tuple[Path, Path]:
+    """Return a Python that has Spark, and the folder with Iceberg's jar for it."""
+
+    def make(home: Path) -> None:
+        _make_venv(home, SPARK / "requirements.txt")
+        _copy_jars(SPARK / "pom.xml", home / "jars")
+
+    _require("java")
+    recipe = (SPARK / "requirements.txt").read_bytes() + (SPARK / "pom.xml").read_bytes()
+    jars = _installed(recipe, "jars", make)
+    return jars.parent / "bin" / "python", jars
+
+
+def _cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lookback-test-engine"
+
+
+def _installed(recipe: bytes, part: str, make: Callable[[Path], None]) -> Path:
+    """Return a part of the folder that `make` fills once for each recipe."""
+    home = _cache() / hashlib.sha256(recipe).hexdigest()[:12]
+    _cache().mkdir(parents=True, exist_ok=True)
+    with (_cache() / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (ready.exists() and python.exists()):
+        if not ((home / "ready").exists() and (home / part).exists()):
             print(f"test-engine: installing into {home}", file=sys.stderr)
-            _run(_base_python(cache), "-m", "venv", "--clear", home)
-            _run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS)
-            ready.touch()
-    return python
+            shutil.rmtree(home, ignore_errors=True)
+            make(home)
+            (home / "ready").touch()
+    return home / part
+
+
+def _make_venv(home: Path, requirements: Path) -> None:
+    _run(_base_python(_cache()), "-m", "venv", home)
+    _run(home / "bin" / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements)
+
+
+def _copy_jars(pom: Path, folder: Path) -> None:
+    _require("mvn", "javac")
+    _run("mvn", "--batch-mode", "--quiet", "--file", pom, COPY_JARS, f"-DoutputDirectory={folder}")
+
+
+def _conda(prefix: Path, *packages: str) -> None:
+    _require("micromamba")
+    _run("micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", *packages)
+
+
+def _require(*programs: str) -> None:
+    for program in programs:
+        if not shutil.which(program):
+            raise UnavailableError(f"there is no {program}; install it, as docs/iceberg.md says")
 
 
 def _base_python(cache: Path) -> Path:
@@ -45,7 +108,7 @@ def _base_python(cache: Path) -> Path:
             return python
     if not shutil.which("micromamba"):
         raise UnavailableError("there is no Python 3.12; install it, or micromamba to have it fetched")
-    _run("micromamba", "create", "-qy", "-p", conda, "--override-channels", "-c", "conda-forge", "python=3.12", "pip")
+    _conda(conda, "python=3.12", "pip")
     return conda / "bin" / "python"
 
 

@@ -10,11 +10,19 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         prog="test-engine",
         description="Start a test server on loopback, print its project URL, and run until stopped.",
     )
-    parser.add_argument("engine", choices=["databend", "starrocks", "setup"], help="setup only installs")
+    parser.add_argument(
+        "engine",
+        choices=["databend", "starrocks", "iceberg", "pyiceberg", "spark", "setup"],
+        help="pyiceberg and spark are other writers to an Iceberg catalog, for the tests; setup only installs",
+    )
     parser.add_argument("--port", type=int, default=0, help="default: a free one")
     parser.add_argument("--mode", choices=["3.4", "4.1"], default="4.1", help="the StarRocks version to act as")
     parser.add_argument("--tags", action="store_true", help="simulate the tags of a licensed Databend")
     parser.add_argument("--password", default="", help="for every account")
     parser.add_argument("--read-only", action="store_true", help="print the URL of reader instead of steward")
     parser.add_argument("--tls", metavar="CA_FILE", help="offer TLS, and write the certificate to trust here")
-    return parser.parse_args(arguments)
+    parser.add_argument("--s3", action="store_true", help="keep Iceberg's files on a local S3 server")
+    chosen = parser.parse_args(arguments)
+    if chosen.engine == "iceberg" and (chosen.password or chosen.tls or chosen.read_only):
+        parser.error("the reference catalog has no accounts and no TLS")
+    return chosen
