@@ -4,7 +4,8 @@ import "time"
 
 // Connection is how to reach a server. It is stored in the catalog, so it holds no password.
 type Connection struct {
-	// URL is starrocks://user@host:9030/catalog/database or databend://user@host:3307/database.
+	// URL is starrocks://user@host:9030/catalog/database, databend://user@host:3307/database or
+	// iceberg+https://host/path?namespace=sales.
 	URL string `json:"url"`
 	// TLS asks for an encrypted connection, with the server's certificate and name verified.
 	TLS bool `json:"tls,omitempty"`

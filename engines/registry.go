@@ -18,7 +18,7 @@ type registration struct {
 var registered = map[string]registration{}
 
 // Register has Open use an engine for the URLs of a scheme, which is in lower case. An engine's package calls it
-// from init. The example is shown to someone whose URL fits no engine.
+// from init. The example is shown to someone whose URL fits no engine; an engine's second scheme needs none.
 func Register(scheme, exampleURL string, open func(connection Connection, password string) (Engine, error)) {
 	if _, taken := registered[scheme]; taken {
 		panic("two engines registered the scheme " + scheme)
@@ -41,6 +41,9 @@ func exampleURLs() say.Sentence {
 	var examples say.Sentence
 	for _, scheme := range slices.Sorted(maps.Keys(registered)) {
 		example := say.Verbatim(registered[scheme].exampleURL)
+		if example.IsZero() {
+			continue
+		}
 		if !examples.IsZero() {
 			example = say.Text("%s or %s", example, examples)
 		}

@@ -7,6 +7,7 @@ import (
 	"lookback/catalog"
 	"lookback/engines"
 	_ "lookback/engines/databend" // registers databend://
+	"lookback/engines/iceberg"
 	"lookback/engines/local"
 	_ "lookback/engines/starrocks" // registers starrocks://
 	"lookback/preview/store"
@@ -17,5 +18,9 @@ func NewEngine(project catalog.Project, password string, c *catalog.Catalog, s *
 	if project.Connection == nil {
 		return local.New(project.Name, c, s, now), nil
 	}
-	return engines.Open(*project.Connection, password)
+	engine, err := engines.Open(*project.Connection, password)
+	if lake, readsFiles := engine.(*iceberg.Engine); readsFiles {
+		lake.WorkIn(s.DB())
+	}
+	return engine, err
 }

@@ -8,13 +8,16 @@ import (
 	"lookback/engines"
 	"lookback/engines/databend"
 	"lookback/engines/errs"
+	"lookback/engines/iceberg"
 	"lookback/engines/starrocks"
 )
 
 func TestAURLsSchemeChoosesItsEngine(t *testing.T) {
 	for url, want := range map[string]engines.Engine{
-		" Databend://me@127.0.0.1/db":  &databend.Engine{},
-		"starrocks://me@127.0.0.1/c/d": &starrocks.Engine{},
+		" Databend://me@127.0.0.1/db":           &databend.Engine{},
+		"starrocks://me@127.0.0.1/c/d":          &starrocks.Engine{},
+		"iceberg+http://127.0.0.1?namespace=a":  &iceberg.Engine{},
+		"iceberg+https://127.0.0.1?namespace=a": &iceberg.Engine{},
 	} {
 		engine, err := engines.Open(engines.Connection{URL: url}, "")
 		require.NoError(t, err)
@@ -28,5 +31,5 @@ func TestAURLsSchemeChoosesItsEngine(t *testing.T) {
 
 	_, err = engines.Open(engines.Connection{URL: "mysql://me@127.0.0.1/db"}, "")
 	require.Equal(t, errs.BadInput, errs.CodeOf(err))
-	require.EqualError(t, err, "that is not a server's URL; write starrocks://user@host:9030/catalog/database or databend://user@host:3307/database")
+	require.EqualError(t, err, "that is not a server's URL; write starrocks://user@host:9030/catalog/database or iceberg+https://host/path?namespace=sales or databend://user@host:3307/database")
 }

@@ -1,0 +1,124 @@
+package iceberg
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"lookback/engines"
+	"lookback/engines/errs"
+	"lookback/preview/duck"
+)
+
+// difference names a change set, which is worked out once and kept in the engine's cache.
+type difference struct {
+	engine          *Engine
+	table, from, to string
+	// key and oneIn, if that is above 1, choose a sample.
+	key   []string
+	oneIn int64
+}
+
+// Changes counts the exact difference between two snapshots, from the files that differ.
+func (e *Engine) Changes(ctx context.Context, table, from, to string, _ ...string) (engines.ChangeSet, error) {
+	return difference{engine: e, table: table, from: from, to: to}.count(ctx)
+}
+
+func (d difference) count(ctx context.Context) (engines.ChangeSet, error) {
+	j, err := d.engine.begin(ctx, d.table)
+	if err != nil {
+		return engines.ChangeSet{}, err
+	}
+	defer j.close()
+	columns, rows, err := d.weighted(ctx, j)
+	if err != nil {
+		return engines.ChangeSet{}, err
+	}
+	counts, err := j.work.Ints(ctx, "SELECT count(*) FILTER (weight < 0), count(*) FILTER (weight > 0) FROM "+rows)
+	if err != nil {
+		return engines.ChangeSet{}, err
+	}
+	return engines.ChangeSet{Columns: columns, Removed: counts[0], Added: counts[1], Open: d.open, Sample: d.sample}, nil
+}
+
+func (d difference) sample(ctx context.Context, key []string, oneIn int64) (engines.ChangeSet, error) {
+	d.key = key
+	d.oneIn = oneIn
+	return d.count(ctx)
+}
+
+func (d difference) open(ctx context.Context) (engines.Rows, error) {
+	return d.engine.streaming(ctx, d.table, func(j *job) ([]engines.Column, string, error) {
+		columns, rows, err := d.weighted(ctx, j)
+		return append(slices.Clone(columns), duck.WeightColumn), "SELECT " + duck.Texts(columns) + ", CAST(weight AS VARCHAR) FROM " + rows, err
+	})
+}
+
+// weighted gives what follows FROM in a query of the differing rows: c0, c1, ... and weight.
+func (d difference) weighted(ctx context.Context, j *job) (columns []engines.Column, rows string, err error) {
+	from, to, err := j.comparable(d.from, d.to)
+	if err != nil {
+		return nil, "", err
+	}
+	key := fmt.Sprint(j.UUID, " ", from.snapshot.Name(), " ", to.snapshot.Name(), " ", from.schema.ID, to.schema.ID)
+	path, err := j.cached(key, func(path string) error { return j.writeDifference(ctx, from, to, path) })
+	rows = duck.ReadParquet(path)
+	if err != nil || d.oneIn <= 1 {
+		return to.columns, rows, err
+	}
+	var values []string
+	for i, column := range to.columns {
+		if len(d.key) == 0 || slices.Contains(d.key, column.Name) {
+			values = append(values, duck.Col(i))
+		}
+	}
+	return to.columns, fmt.Sprintf("%s WHERE %s %% CAST(%d AS UHUGEINT) = 0", rows, duck.Digest(values), d.oneIn), nil
+}
+
+func (j *job) writeDifference(ctx context.Context, from, to view, path string) error {
+	before, after, err := j.between(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	// Where one side has no file of its own, as after an append, nothing can cancel.
+	if none := duck.Empty(to.columns).SQL; before.SQL != none && after.SQL != none {
+		removed, added, err := j.work.Unmatched(ctx, duck.ExactSide(before), duck.ExactSide(after))
+		if err != nil {
+			return err
+		}
+		before = removed.Relation
+		after = added.Relation
+	}
+	query := fmt.Sprintf("SELECT %[1]s, -1 AS weight FROM (%[2]s) UNION ALL SELECT %[1]s, 1 FROM (%[3]s)", duck.Cols(len(to.columns)), before.SQL, after.SQL)
+	_, err = j.work.WriteParquet(ctx, query, len(to.columns), path)
+	return err
+}
+
+// comparable gives two snapshots whose columns have the same names and types.
+func (t table) comparable(fromID, toID string) (from, to view, err error) {
+	if from, err = t.view(fromID); err != nil {
+		return from, to, err
+	}
+	if to, err = t.view(toID); err == nil && !duck.SameColumns(from.columns, to.columns) {
+		err = errs.New(errs.ColumnsChanged, "the two snapshots of table %q have different columns", t.Name)
+	}
+	return from, to, err
+}
+
+// between reads the files that only one of two snapshots has, or has with other deletes.
+func (j *job) between(ctx context.Context, from, to view) (before, after duck.Relation, err error) {
+	plans, err := inParallel(ctx, []view{from, to}, func(ctx context.Context, v view) (plan, error) { return j.plan(ctx, v.snapshot) })
+	if err != nil {
+		return before, after, err
+	}
+	earlier, later := plans[0].data, plans[1].data
+	// A column that was dropped and added again reads differently in a shared file.
+	if sameFields(from.schema, to.schema) {
+		earlier, later = without(earlier, later), without(later, earlier)
+	}
+	if before, err = j.rows(ctx, earlier, from); err != nil {
+		return before, after, err
+	}
+	after, err = j.rows(ctx, later, to)
+	return before, after, err
+}
