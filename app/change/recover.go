@@ -57,7 +57,8 @@ func findResult(ctx context.Context, t *history.Table, intent catalog.Intent) (r
 		return slices.IndexFunc(line, func(s engines.Snapshot) bool { return s.ID == id })
 	}
 	before := place(intent.Entry.SafetySnapshotID)
-	if t.Info.Abilities.RevertMovesPointer && intent.Entry.SnapshotID != "" {
+	isMend := intent.Fingerprint != ""
+	if t.Info.Abilities.RevertMovesPointer && intent.Entry.SnapshotID != "" && !isMend {
 		// The table went to the target if that is on its line, and where it was before is not between the two.
 		target := place(intent.Entry.SnapshotID)
 		if target >= 0 && (before < 0 || before > target) {

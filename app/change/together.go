@@ -28,6 +28,10 @@ const (
 )
 
 func togethernessOf(in *source.Source) Togetherness {
+	// With some engines it depends on the server.
+	if server, varies := in.Engine.(interface{ CommitsTogether() bool }); varies && !server.CommitsTogether() {
+		return TakeBack
+	}
 	if _, can := in.Engine.(engines.JointReverter); can {
 		return OneCommit
 	}
