@@ -8,7 +8,7 @@ import (
 
 	"lookback/engines"
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/say"
 	"lookback/engines/sqlwire"
 	"lookback/preview/duck"
@@ -81,7 +81,7 @@ func (e *Engine) Copy(ctx context.Context, from engines.Ref) error {
 	if err != nil {
 		return err
 	}
-	definition := rest.Definition{Schema: v.schema, Properties: map[string]string{"format-version": strconv.Itoa(max(2, j.FormatVersion))}}
+	definition := restapi.Definition{Schema: v.schema, Properties: map[string]string{"format-version": strconv.Itoa(max(2, j.FormatVersion))}}
 	if spec := j.Spec(j.SpecID); hasSources(v.schema, spec) {
 		definition.Spec = spec
 	}
@@ -89,7 +89,7 @@ func (e *Engine) Copy(ctx context.Context, from engines.Ref) error {
 }
 
 // build makes the draft, and writes its one snapshot.
-func (e *Engine) build(ctx context.Context, definition rest.Definition, rows duck.Relation) error {
+func (e *Engine) build(ctx context.Context, definition restapi.Definition, rows duck.Relation) error {
 	operationID := engines.OperationID(ctx)
 	definition.Name = e.Draft(operationID)
 	created, err := e.catalog.Create(ctx, definition)
@@ -147,7 +147,7 @@ func (e *Engine) Rename(ctx context.Context, table, name string) error {
 		return nil
 	case err == nil:
 		return errs.New(errs.AlreadyExists, "the server already has a table %q; choose another name", name)
-	case rest.InDoubt(failure):
+	case restapi.InDoubt(failure):
 		return sqlwire.Unknown(failure)
 	}
 	return failure

@@ -11,7 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/iceberg/storage"
 	"lookback/engines/say"
 	"lookback/engines/sqlwire"
@@ -40,7 +40,7 @@ func (e *Engine) Expire(ctx context.Context, name string, cut time.Time) error {
 			return nil
 		}
 		// Nothing slow comes between the look and the commit, which cannot require that there is no new tag.
-		change := rest.NewChange(t.Table)
+		change := restapi.NewChange(t.Table)
 		for ref := range t.Refs {
 			change.RequireRef(ref)
 		}
@@ -57,10 +57,10 @@ func (e *Engine) Expire(ctx context.Context, name string, cut time.Time) error {
 	})
 }
 
-func (t table) has(snapshot *rest.Snapshot) bool { return t.Snapshot(snapshot.ID) != nil }
+func (t table) has(snapshot *restapi.Snapshot) bool { return t.Snapshot(snapshot.ID) != nil }
 
 // expiredBy spares each ref's snapshot, and as many of a branch's as it or the table asks to keep.
-func (t table) expiredBy(cut time.Time) (expired []*rest.Snapshot) {
+func (t table) expiredBy(cut time.Time) (expired []*restapi.Snapshot) {
 	kept := map[int64]bool{}
 	for _, ref := range t.Refs {
 		count := int64(1)
@@ -81,7 +81,7 @@ func (t table) expiredBy(cut time.Time) (expired []*rest.Snapshot) {
 }
 
 // deleteFilesOf goes by what every remaining snapshot reaches, and never by what the expired ones say they removed.
-func (t table) deleteFilesOf(ctx context.Context, expired []*rest.Snapshot) error {
+func (t table) deleteFilesOf(ctx context.Context, expired []*restapi.Snapshot) error {
 	unneeded, err := t.reachable(ctx, expired)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (t table) owns(location string) bool {
 }
 
 // reachable gives the locations of the files that some snapshots need, by their identities.
-func (t table) reachable(ctx context.Context, snapshots []*rest.Snapshot) (map[string]string, error) {
+func (t table) reachable(ctx context.Context, snapshots []*restapi.Snapshot) (map[string]string, error) {
 	files := map[string]string{}
 	add := func(location string) (isNew bool) {
 		identity := storage.Identity(location)

@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/sqlwire"
 )
 
 // commit sends a change once. If that fails, it looks whether the table shows the change all the same: a reply can
 // be lost, and a proxy that tries again makes a commit conflict with itself.
-func (t table) commit(ctx context.Context, change *rest.Change, shows func(now table) bool) error {
+func (t table) commit(ctx context.Context, change *restapi.Change, shows func(now table) bool) error {
 	failure := t.engine.catalog.Commit(ctx, change)
 	if failure == nil {
 		return nil
@@ -19,7 +19,7 @@ func (t table) commit(ctx context.Context, change *rest.Change, shows func(now t
 	switch {
 	case err == nil && shows(now):
 		return nil
-	case rest.InDoubt(failure):
+	case restapi.InDoubt(failure):
 		return sqlwire.Unknown(failure)
 	case errs.Is(failure, errs.StaleSnapshot):
 		return sqlwire.Stale(t.Name)

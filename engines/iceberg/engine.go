@@ -13,7 +13,7 @@ import (
 
 	"lookback/engines"
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/iceberg/storage"
 	"lookback/engines/say"
 	"lookback/engines/sqlwire"
@@ -22,7 +22,7 @@ import (
 
 // Engine works on the tables of one namespace.
 type Engine struct {
-	catalog   *rest.Client
+	catalog   *restapi.Client
 	account   storage.Account
 	transport *http.Transport
 
@@ -58,23 +58,23 @@ func init() {
 		}
 		return engine, nil
 	}
-	engines.Register("iceberg+https", rest.ExampleURL, open)
+	engines.Register("iceberg+https", restapi.ExampleURL, open)
 	engines.Register("iceberg+http", "", open)
 }
 
 // New checks the connection's settings. It connects when first used, and reads no rows before WorkIn.
 func New(connection engines.Connection, password string) (*Engine, error) {
-	address, err := rest.ParseAddress(connection.URL)
+	address, err := restapi.ParseAddress(connection.URL)
 	if err != nil {
 		return nil, err
 	}
-	transport, err := rest.NewTransport(connection, address)
+	transport, err := restapi.NewTransport(connection, address)
 	if err != nil {
 		return nil, err
 	}
 	secret, s3Secret := address.SplitPassword(password)
 	e := &Engine{
-		catalog:   rest.NewClient(connection, address, secret, transport),
+		catalog:   restapi.NewClient(connection, address, secret, transport),
 		account:   storage.Account{Address: address, S3Secret: s3Secret, Transport: transport},
 		transport: transport,
 	}
@@ -146,7 +146,7 @@ func (e *Engine) Tables(ctx context.Context) ([]engines.Table, error) {
 
 // table is one look at a table, and the way to its files.
 type table struct {
-	*rest.Table
+	*restapi.Table
 	engine *Engine
 	files  storage.Files
 }
@@ -166,6 +166,6 @@ func (e *Engine) load(ctx context.Context, name string) (table, error) {
 	return e.tableOf(loaded), nil
 }
 
-func (e *Engine) tableOf(loaded *rest.Table) table {
+func (e *Engine) tableOf(loaded *restapi.Table) table {
 	return table{Table: loaded, engine: e, files: storage.Files{Account: e.account, Table: loaded}}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"lookback/engines"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/say"
 	"lookback/engines/sqlwire"
 )
@@ -48,7 +48,7 @@ func (e *Engine) History(ctx context.Context, name string, limit int) ([]engines
 	// Of two in one millisecond, the one that was added later comes first.
 	snapshots := slices.Clone(t.Snapshots)
 	slices.Reverse(snapshots)
-	slices.SortStableFunc(snapshots, func(a, b *rest.Snapshot) int {
+	slices.SortStableFunc(snapshots, func(a, b *restapi.Snapshot) int {
 		return cmp.Or(cmp.Compare(b.SequenceNumber, a.SequenceNumber), cmp.Compare(b.Millis, a.Millis))
 	})
 	if i := slices.Index(snapshots, t.Current()); i > 0 {
@@ -67,7 +67,7 @@ func (e *Engine) History(ctx context.Context, name string, limit int) ([]engines
 }
 
 // describe goes by the summary alone.
-func (t table) describe(snapshot *rest.Snapshot) engines.Snapshot {
+func (t table) describe(snapshot *restapi.Snapshot) engines.Snapshot {
 	number := func(key string) int64 { return wholeNumber(snapshot.Summary[key]) }
 	described := engines.Snapshot{
 		ID:           snapshot.Name(),
@@ -110,7 +110,7 @@ func (t table) midway() map[int64]bool {
 		if end == nil || end.Summary["operation"] == "replace" {
 			continue
 		}
-		var steps []*rest.Snapshot
+		var steps []*restapi.Snapshot
 		for step := t.Parent(end); step != nil && !logged[step.ID]; step = t.Parent(step) {
 			steps = append(steps, step)
 		}
@@ -154,7 +154,7 @@ func (e *Engine) Pointed(ctx context.Context, name string) ([]engines.Pointed, e
 }
 
 // find takes only a snapshot's id, just as Lookback writes it.
-func (t table) find(id string) (*rest.Snapshot, error) {
+func (t table) find(id string) (*restapi.Snapshot, error) {
 	if snapshot := t.Snapshot(wholeNumber(id)); snapshot != nil && snapshot.Name() == id {
 		return snapshot, nil
 	}

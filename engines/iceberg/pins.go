@@ -9,7 +9,7 @@ import (
 
 	"lookback/engines"
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 )
 
 // tagAge outlasts any age that the table sets for its tags. It counts from the snapshot's commit, in milliseconds.
@@ -41,7 +41,7 @@ func (e *Engine) Pins(ctx context.Context, name string) ([]engines.Pin, error) {
 
 // Pin tags a snapshot. A write by somebody else is not in its way.
 func (e *Engine) Pin(ctx context.Context, at engines.Ref, name string) error {
-	if name == rest.Main {
+	if name == restapi.Main {
 		return errs.New(errs.ReservedName, "%q is a name that this server's tables need for themselves; choose another", name)
 	}
 	return e.retrying(ctx, at.Table, func(t table) error {
@@ -52,8 +52,8 @@ func (e *Engine) Pin(ctx context.Context, at engines.Ref, name string) error {
 		if err != nil {
 			return err
 		}
-		tag := rest.Ref{SnapshotID: snapshot.ID, Type: "tag", MaxAge: tagAge}
-		return t.commit(ctx, rest.NewChange(t.Table).SetRef(name, tag), func(now table) bool { return now.Refs[name] == tag })
+		tag := restapi.Ref{SnapshotID: snapshot.ID, Type: "tag", MaxAge: tagAge}
+		return t.commit(ctx, restapi.NewChange(t.Table).SetRef(name, tag), func(now table) bool { return now.Refs[name] == tag })
 	})
 }
 
@@ -63,7 +63,7 @@ func (e *Engine) Unpin(ctx context.Context, tableName, name string) error {
 		if !t.Refs[name].IsTag() {
 			return errs.New(errs.NotFound, "%q has no tag %q; refresh its holds", tableName, name)
 		}
-		return t.commit(ctx, rest.NewChange(t.Table).RemoveRef(name), func(now table) bool { return !now.Refs[name].IsTag() })
+		return t.commit(ctx, restapi.NewChange(t.Table).RemoveRef(name), func(now table) bool { return !now.Refs[name].IsTag() })
 	})
 }
 

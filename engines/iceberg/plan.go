@@ -12,7 +12,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 )
 
 // The fields of a position delete file.
@@ -71,7 +71,7 @@ type plan struct {
 	data, deletes []*file
 }
 
-func (t table) listManifests(ctx context.Context, snapshot *rest.Snapshot) ([]iceberg.ManifestFile, error) {
+func (t table) listManifests(ctx context.Context, snapshot *restapi.Snapshot) ([]iceberg.ManifestFile, error) {
 	if snapshot == nil {
 		return nil, nil
 	}
@@ -89,7 +89,10 @@ func (t table) listManifests(ctx context.Context, snapshot *rest.Snapshot) ([]ic
 // entries lists a manifest's live files.
 func (t table) entries(ctx context.Context, manifest iceberg.ManifestFile) ([]iceberg.ManifestEntry, error) {
 	// Entries inherit from the list that names their manifest.
-	key := fmt.Sprint(t.UUID, manifest.FilePath(), manifest.SequenceNum(), manifest.FirstRowID() == nil)
+	key := fmt.Sprint(t.UUID, manifest.FilePath(), manifest.SequenceNum(), manifest.SnapshotID())
+	if first := manifest.FirstRowID(); first != nil {
+		key += fmt.Sprint(" ", *first)
+	}
 	if entries, found := t.engine.manifests.Get(key); found {
 		return entries, nil
 	}
@@ -111,7 +114,7 @@ func unreadable(location string, err error) error {
 	return errs.New(errs.Damaged, "the table's file %q cannot be read (%w); choose another snapshot", location, err)
 }
 
-func (t table) plan(ctx context.Context, snapshot *rest.Snapshot) (p plan, err error) {
+func (t table) plan(ctx context.Context, snapshot *restapi.Snapshot) (p plan, err error) {
 	manifests, err := t.listManifests(ctx, snapshot)
 	if err != nil {
 		return p, err

@@ -51,7 +51,7 @@ func member(of string) func(i int) string {
 
 func (p projection) value(n node, value string, field iceberg.NestedField) (string, error) {
 	nested, isNested := field.Type.(iceberg.NestedType)
-	if n.repeated || isNested == (len(n.children) == 0) {
+	if n.repeated || isNested == (len(n.children) == 0) || isNested && !n.isWrapper() && !n.hasIDs() {
 		return "", p.misshapen(field)
 	}
 	if !isNested {

@@ -6,7 +6,7 @@ import (
 
 	"lookback/engines"
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/say"
 	"lookback/engines/sqlwire"
 )
@@ -14,9 +14,9 @@ import (
 // move takes a table's main branch to a snapshot.
 type move struct {
 	table
-	to *rest.Snapshot
+	to *restapi.Snapshot
 	// change is nil where the branch is there already.
-	change *rest.Change
+	change *restapi.Change
 }
 
 // Revert moves the main branch, on condition that nobody else has.
@@ -81,16 +81,16 @@ func (e *Engine) prepareMove(ctx context.Context, request engines.Revert) (m mov
 	if m.to == nil {
 		w := m.newWrite(request.OperationID)
 		if m.to, err = w.snapshot(ctx, nil, plan{}); err == nil {
-			m.change = rest.NewChange(m.Table).Write(m.to)
+			m.change = restapi.NewChange(m.Table).Write(m.to)
 		}
 		return m, err
 	}
-	m.change = rest.NewChange(m.Table).MoveMain(m.to.ID)
+	m.change = restapi.NewChange(m.Table).MoveMain(m.to.ID)
 	return m, m.checkRestorable(ctx, m.to)
 }
 
 // checkRestorable refuses a snapshot whose files have gone, which would leave the table unreadable for everybody.
-func (t table) checkRestorable(ctx context.Context, snapshot *rest.Snapshot) error {
+func (t table) checkRestorable(ctx context.Context, snapshot *restapi.Snapshot) error {
 	target, err := t.plan(ctx, snapshot)
 	if err != nil {
 		return err
@@ -127,7 +127,7 @@ func (e *Engine) commitTogether(ctx context.Context, moves []move) error {
 	if !e.CommitsTogether() {
 		return errs.New(errs.Unsupported, "this catalog cannot change several tables in one commit; revert them one by one")
 	}
-	changes := make([]*rest.Change, len(moves))
+	changes := make([]*restapi.Change, len(moves))
 	for i, m := range moves {
 		changes[i] = m.change
 	}
@@ -149,7 +149,7 @@ func (e *Engine) commitTogether(ctx context.Context, moves []move) error {
 		return sqlwire.Unknown(errs.New(errs.Conflict, "the catalog did not keep to all or nothing, and changed only %s", say.QuoteList(moved, 30)))
 	case failure == nil:
 		return sqlwire.Unknown(errs.New(errs.Conflict, "the catalog confirmed the commit, but no table shows it"))
-	case rest.InDoubt(failure):
+	case restapi.InDoubt(failure):
 		return sqlwire.Unknown(failure)
 	}
 	return failure

@@ -9,7 +9,7 @@ import (
 
 	"lookback/engines"
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/say"
 )
 
@@ -108,14 +108,14 @@ func shapeOf(fields []iceberg.NestedField) string {
 }
 
 // ownSchema is nil for a snapshot that does not say which columns it had.
-func (t table) ownSchema(snapshot *rest.Snapshot) *iceberg.Schema {
+func (t table) ownSchema(snapshot *restapi.Snapshot) *iceberg.Schema {
 	if snapshot.SchemaID == nil {
 		return nil
 	}
 	return t.Schema(*snapshot.SchemaID)
 }
 
-func (t table) schemaOf(snapshot *rest.Snapshot) *iceberg.Schema {
+func (t table) schemaOf(snapshot *restapi.Snapshot) *iceberg.Schema {
 	if own := t.ownSchema(snapshot); own != nil {
 		return own
 	}
@@ -124,7 +124,7 @@ func (t table) schemaOf(snapshot *rest.Snapshot) *iceberg.Schema {
 
 // view is a snapshot, or nil for none, and the columns to read it with.
 type view struct {
-	snapshot *rest.Snapshot
+	snapshot *restapi.Snapshot
 	schema   *iceberg.Schema
 	columns  []engines.Column
 }

@@ -9,7 +9,7 @@ import (
 
 	"lookback/engines"
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/say"
 	"lookback/preview/duck"
 )
@@ -60,7 +60,7 @@ func (e *Engine) PlanUpload(ctx context.Context, rows engines.Rows) (notes []say
 // Upload makes the draft from rows.
 func (e *Engine) Upload(ctx context.Context, rows engines.Rows) error {
 	return e.withUpload(ctx, rows, func(u upload) error {
-		return e.build(ctx, rest.Definition{Schema: u.schema, Properties: map[string]string{"format-version": "2"}}, u.rows)
+		return e.build(ctx, restapi.Definition{Schema: u.schema, Properties: map[string]string{"format-version": "2"}}, u.rows)
 	})
 }
 

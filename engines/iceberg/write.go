@@ -16,7 +16,7 @@ import (
 
 	"lookback/engines"
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 	"lookback/engines/sqlwire"
 	"lookback/preview/duck"
 )
@@ -44,11 +44,11 @@ func (t table) folder(property, usual string) string {
 }
 
 // replaceFiles commits a snapshot in which new files with some rows take the place of some data files.
-func (j *job) replaceFiles(ctx context.Context, operationID string, old []*file, rows duck.Relation) (*rest.Snapshot, error) {
+func (j *job) replaceFiles(ctx context.Context, operationID string, old []*file, rows duck.Relation) (*restapi.Snapshot, error) {
 	w := j.newWrite(operationID)
 	snapshot, err := j.prepare(ctx, w, old, rows)
 	if err == nil {
-		err = j.commit(ctx, rest.NewChange(j.Table).Write(snapshot), func(now table) bool { return now.has(snapshot) })
+		err = j.commit(ctx, restapi.NewChange(j.Table).Write(snapshot), func(now table) bool { return now.has(snapshot) })
 	}
 	if err == nil {
 		return snapshot, nil
@@ -61,7 +61,7 @@ func (j *job) replaceFiles(ctx context.Context, operationID string, old []*file,
 }
 
 // prepare writes the snapshot's files, and reads them back as any reader would.
-func (j *job) prepare(ctx context.Context, w *write, old []*file, rows duck.Relation) (*rest.Snapshot, error) {
+func (j *job) prepare(ctx context.Context, w *write, old []*file, rows duck.Relation) (*restapi.Snapshot, error) {
 	before, err := j.plan(ctx, j.Current())
 	if err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func locations(files []*file) map[string]bool {
 }
 
 // verify requires each file to have its partition and its deletes, and the new ones to hold just the rows.
-func (j *job) verify(ctx context.Context, snapshot *rest.Snapshot, kept, added []*file, rows duck.Relation) error {
+func (j *job) verify(ctx context.Context, snapshot *restapi.Snapshot, kept, added []*file, rows duck.Relation) error {
 	wrong := errs.New(errs.Conflict, "the files written for %q do not read back as they should, so nothing was changed; change the table with another engine", j.Name)
 	after, err := j.plan(ctx, snapshot)
 	if err != nil {
@@ -138,8 +138,8 @@ func (w *write) discard(ctx context.Context) {
 }
 
 // snapshot writes the list of manifests, which together have the live files.
-func (w *write) snapshot(ctx context.Context, manifests []iceberg.ManifestFile, live plan) (*rest.Snapshot, error) {
-	snapshot := &rest.Snapshot{
+func (w *write) snapshot(ctx context.Context, manifests []iceberg.ManifestFile, live plan) (*restapi.Snapshot, error) {
+	snapshot := &restapi.Snapshot{
 		ID:           w.snapshotID,
 		Millis:       max(time.Now().UnixMilli(), w.LastUpdated),
 		ManifestList: fmt.Sprintf("%s/snap-%d-%s.avro", w.metadataFolder(), w.snapshotID, engines.NewID()),
@@ -164,7 +164,7 @@ func (w *write) snapshot(ctx context.Context, manifests []iceberg.ManifestFile, 
 	return snapshot, w.put(ctx, snapshot.ManifestList, &content, int64(content.Len()))
 }
 
-func (w *write) newList(out io.Writer, snapshot *rest.Snapshot) (*iceberg.ManifestListWriter, error) {
+func (w *write) newList(out io.Writer, snapshot *restapi.Snapshot) (*iceberg.ManifestListWriter, error) {
 	if w.FormatVersion == 1 {
 		return iceberg.NewManifestListWriterV1(out, snapshot.ID, snapshot.ParentID)
 	}

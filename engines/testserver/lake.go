@@ -20,6 +20,9 @@ type Lake struct {
 	// URL is the project's, and Catalog the catalog's own.
 	URL, Catalog string
 	Namespace    string
+
+	// settings are those of the URL.
+	settings url.Values
 }
 
 // NewLake makes a fresh namespace on a Shared catalog, whose files are local or on S3.
@@ -28,7 +31,9 @@ func NewLake(t testing.TB, onS3 bool) *Lake {
 	address, err := url.Parse(Shared(t, Options{Engine: Iceberg, S3: onS3}).URL)
 	require.NoError(t, err)
 	lake := &Lake{Catalog: "http://" + address.Host, Namespace: "lake.test_" + engines.NewID()[:12]}
-	lake.URL = "iceberg+" + lake.Catalog + "?namespace=" + lake.Namespace
+	lake.settings = address.Query()
+	lake.settings.Set("namespace", lake.Namespace)
+	lake.URL = "iceberg+" + lake.Catalog + "?" + lake.settings.Encode()
 	lake.Python(t, "lake.catalog.create_namespace(lake.namespace)")
 	return lake
 }
@@ -57,7 +62,7 @@ func (w *writer) run(t testing.TB, lake *Lake, code string, args []any) [][]engi
 		require.NoError(t, err)
 		_, w.answers = startScript(t, w.name, command)
 	}
-	request := map[string]any{"uri": lake.Catalog, "namespace": lake.Namespace, "code": code, "args": args}
+	request := map[string]any{"uri": lake.Catalog, "namespace": lake.Namespace, "s3": lake.settings.Get("s3-endpoint"), "code": code, "args": args}
 	require.NoError(t, json.NewEncoder(w.requests).Encode(request))
 	line, err := w.answers.ReadBytes('\n')
 	require.NoError(t, err, "%s ended at: %s", w.name, code)

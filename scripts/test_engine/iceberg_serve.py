@@ -116,7 +116,9 @@ def main() -> None:
         catalog = stack.enter_context(running(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
         if not (port := catalog.stdout.readline().strip()):
             sys.exit("test-engine: the catalog did not start")
-        print(f"iceberg+http://127.0.0.1:{port}?namespace=lake", flush=True)
+        # The catalog hands out the keys but not the endpoint, without which a client would go to Amazon.
+        storage = f"&s3-endpoint={properties['s3.endpoint']}&s3-region={REGION}" if weed else ""
+        print(f"iceberg+http://127.0.0.1:{port}?namespace=lake{storage}", flush=True)
         while not stopped.wait(0.3) and os.getppid() == int(parent) and catalog.poll() is None:
             pass
 

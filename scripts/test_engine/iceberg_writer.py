@@ -12,7 +12,7 @@ from pyiceberg import transforms, types
 from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.exceptions import NoSuchTableError
 from pyiceberg.io.pyarrow import schema_to_pyarrow
-from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
+from pyiceberg.manifest import DATA_FILE_TYPE, DataFile, DataFileContent, FileFormat
 from pyiceberg.partitioning import _to_partition_representation
 from pyiceberg.table import Table
 from pyiceberg.table.snapshots import Operation
@@ -35,6 +35,11 @@ TYPES = {
 }
 sql = duckdb.connect(config={"autoinstall_known_extensions": False})
 sql.execute("SET TimeZone = 'UTC'")
+
+
+# PyIceberg would write a manifest's equality ids as longs. The specification has ints, and Spark takes no other.
+_equality_ids = DATA_FILE_TYPE[2].field_by_name("equality_ids")
+object.__setattr__(_equality_ids, "field_type", types.ListType(136, types.IntegerType(), element_required=True))
 
 
 def query(statement: str, rows: pa.Table | None = None) -> pa.Table:
@@ -136,13 +141,14 @@ class Lake:
 
 
 @functools.cache
-def connect(uri: str) -> RestCatalog:
-    # With a region, PyIceberg asks Amazon for none.
-    return RestCatalog("lake", uri=uri, **{"s3.region": "us-east-1", "s3.resolve-region": "false"})
+def connect(uri: str, s3_endpoint: str) -> RestCatalog:
+    # With an endpoint and a region, PyIceberg asks Amazon nothing.
+    storage = {"s3.endpoint": s3_endpoint or uri, "s3.region": "us-east-1", "s3.resolve-region": "false"}
+    return RestCatalog("lake", uri=uri, **storage)
 
 
 def run(request: dict) -> Cells | None:
-    lake = Lake(connect(request["uri"]), request["namespace"])
+    lake = Lake(connect(request["uri"], request["s3"]), request["namespace"])
     names = {**globals(), "lake": lake, "transforms": transforms, "args": request["args"]}
     exec(request["code"], names)
     return names.get("result")

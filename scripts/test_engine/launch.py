@@ -27,6 +27,9 @@ def main() -> None:
             install.catalog()
             install.seaweedfs()
             return
+        if chosen.engine == "python":
+            print(python)
+            return
         if chosen.engine in ICEBERG:
             _become_iceberg(python, chosen, parent)
         # A socket stays in the namespace where it was opened, so clients still reach this one.

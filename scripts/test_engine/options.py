@@ -12,8 +12,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument(
         "engine",
-        choices=["databend", "starrocks", "iceberg", "pyiceberg", "spark", "setup"],
-        help="pyiceberg and spark are other writers to an Iceberg catalog, for the tests; setup only installs",
+        choices=["databend", "starrocks", "iceberg", "pyiceberg", "spark", "python", "setup"],
+        help="pyiceberg and spark are the tests' other writers; python prints its own path; setup only installs",
     )
     parser.add_argument("--port", type=int, default=0, help="default: a free one")
     parser.add_argument("--mode", choices=["3.4", "4.1"], default="4.1", help="the StarRocks version to act as")

@@ -13,7 +13,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 )
 
 // object is a file in a bucket, and a client that may reach it.
@@ -112,11 +112,11 @@ func (o object) explain(ctx context.Context, err error) error {
 	answer := minio.ToErrorResponse(err)
 	switch {
 	case answer.StatusCode == 0:
-		return rest.Unreachable(ctx, o.client.EndpointURL().Host, err)
+		return restapi.Unreachable(ctx, o.client.EndpointURL().Host, err)
 	case answer.StatusCode == http.StatusNotFound:
 		return missing(o.location)
 	case answer.StatusCode < http.StatusInternalServerError:
 		return errs.New(errs.AccessDenied, "S3 refused %q (%s); check the keys, what they may do, and the region", o.location, answer.Code)
 	}
-	return rest.Unreachable(ctx, o.client.EndpointURL().Host, errors.New(answer.Code))
+	return restapi.Unreachable(ctx, o.client.EndpointURL().Host, errors.New(answer.Code))
 }

@@ -13,12 +13,12 @@ import (
 	"strings"
 
 	"lookback/engines/errs"
-	"lookback/engines/iceberg/rest"
+	"lookback/engines/iceberg/restapi"
 )
 
 // Account is what a project brings to each of its tables' storage.
 type Account struct {
-	Address   rest.Address
+	Address   restapi.Address
 	S3Secret  string
 	Transport http.RoundTripper
 }
@@ -26,7 +26,7 @@ type Account struct {
 // Files is the files of one table.
 type Files struct {
 	Account
-	Table *rest.Table
+	Table *restapi.Table
 }
 
 // place is where a file is: in a bucket, or else on this computer.

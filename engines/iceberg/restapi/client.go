@@ -1,6 +1,6 @@
-// Package rest is a client of Iceberg's REST catalog, for one namespace. It never sends a change twice, and says of
+// Package restapi is a client of Iceberg's REST catalog, for one namespace. It never sends a change twice, and says of
 // each failure whether the change may have been made.
-package rest
+package restapi
 
 import (
 	"bytes"

@@ -1,0 +1,185 @@
+package app_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"lookback/app/apptest"
+	"lookback/app/change"
+	"lookback/app/health"
+	"lookback/app/keep"
+	"lookback/app/projects"
+	"lookback/engines"
+	"lookback/engines/errs"
+	"lookback/engines/testserver"
+	"lookback/preview/ducktest"
+)
+
+// catalogLake is a workspace with the project lake on the reference catalog, behind a gateway.
+type catalogLake struct {
+	*apptest.Workspace
+	t  *testing.T
+	db *testserver.Lake
+	// fault, once set, gets every request.
+	fault atomic.Pointer[catalogFault]
+}
+
+type catalogFault func(w http.ResponseWriter, r *http.Request, catalog http.Handler)
+
+func newCatalogLake(t *testing.T, fault catalogFault) *catalogLake {
+	l := &catalogLake{t: t, db: testserver.NewLake(t, false)}
+	l.fault.Store(&fault)
+	connection := l.db.Gateway(t, func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
+		if fault := *l.fault.Load(); fault != nil {
+			fault(w, r, catalog)
+		} else {
+			catalog.ServeHTTP(w, r)
+		}
+	})
+	l.Workspace = apptest.New(t)
+	_, err := l.Projects.Add(t.Context(), projects.Request{Name: "lake", Connection: &connection})
+	require.NoError(t, err)
+	return l
+}
+
+func (l *catalogLake) insert(table, values string) string {
+	l.db.Python(l.t, "lake.insert(*args)", table, values)
+	return l.History("lake/" + table).CurrentSnapshotID
+}
+
+func (l *catalogLake) create(table, values string) string {
+	l.db.Python(l.t, "lake.create_like(*args)", table, "SELECT 1::BIGINT AS id, '' AS item, 1::BIGINT AS price")
+	return l.insert(table, values)
+}
+
+func (l *catalogLake) requireLive(table string, want ...string) {
+	l.t.Helper()
+	require.Equal(l.t, want, slices.Sorted(slices.Values(ducktest.Lines(l.db.Read(l.t, table)))))
+}
+
+var confirmedSales = change.Request{Table: lakeSales, Confirm: "sales"}
+
+func TestMendsOnIceberg(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	good := l.create("sales", "VALUES (1, 'tea', 10), (2, 'jam', 20)")
+	l.db.Python(t, "lake.rewrite(*args)", "sales", "SELECT id, upper(item) AS item, price * 100 AS price FROM rows")
+	bad := l.History("lake/sales").CurrentSnapshotID
+	doubled := l.insert("sales", "VALUES (3, 'egg', 30), (3, 'egg', 30)")
+
+	_, err := l.Change.UndoWrite(t.Context(), change.UndoWriteRequest{Request: confirmedSales, Snapshot: doubled, Part: change.Duplicates})
+	require.NoError(t, err)
+	l.requireLive("sales", "1|TEA|1000", "2|JAM|2000", "3|egg|30")
+
+	key := []string{"id"}
+	_, err = l.Change.UndoWrite(t.Context(), change.UndoWriteRequest{Request: confirmedSales, Snapshot: bad, Part: change.Cells, Columns: []string{"price"}, Key: key})
+	require.NoError(t, err)
+	l.requireLive("sales", "1|TEA|10", "2|JAM|20", "3|egg|30")
+
+	first := []engines.Filter{{Column: "id", Op: engines.Equal, Value: "1"}}
+	_, err = l.Change.RestoreRows(t.Context(), change.RestoreRowsRequest{Request: confirmedSales, Snapshot: good, Filters: first, Key: key})
+	require.NoError(t, err)
+	l.requireLive("sales", "1|tea|10", "2|JAM|20", "3|egg|30")
+
+	_, err = l.Change.Undo(t.Context(), confirmedSales)
+	require.NoError(t, err)
+	l.insert("sales", "VALUES (4, 'oil', 40)")
+	l.requireLive("sales", "1|TEA|10", "2|JAM|20", "3|egg|30", "4|oil|40")
+}
+
+func TestAllOrNothingOnIcebergIsOneCommitWhereTheCatalogOffersIt(t *testing.T) {
+	withoutTransactions := func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
+		testserver.HideFromReply(w, r, catalog, "transactions/commit")
+	}
+	for way, fault := range map[change.Togetherness]catalogFault{change.OneCommit: nil, change.TakeBack: withoutTransactions} {
+		l := newCatalogLake(t, fault)
+		l.create("sales", "VALUES (1, 'tea', 10)")
+		l.db.Create(t, "stock", ducktest.Columns("id BIGINT"))
+		_, err := l.Keep.CreateCheckpoint(t.Context(), keep.CheckpointRequest{Project: "lake", Name: "before"})
+		require.NoError(t, err)
+		l.insert("sales", "VALUES (2, 'jam', 20)")
+		l.insert("stock", "VALUES (7)")
+
+		request := change.ProjectRequest{Project: "lake", Confirm: "lake"}
+		restored, err := l.Change.RestoreAll(t.Context(), change.RestoreAllRequest{ProjectRequest: request, Label: "before", AllOrNothing: true})
+		require.NoError(t, err)
+		require.Equal(t, way, restored.AllOrNothing)
+		l.requireLive("sales", "1|tea|10")
+		l.requireLive("stock")
+
+		_, err = l.Change.UndoAll(t.Context(), request)
+		require.NoError(t, err)
+		l.requireLive("sales", "1|tea|10", "2|jam|20")
+		l.requireLive("stock", "7")
+	}
+}
+
+func TestAMendOnIcebergThatWasCutOffIsSettledAndCanBeUndone(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	l.create("sales", "VALUES (1, 'tea', 10)")
+	bad := l.insert("sales", "VALUES (2, 'jam', 20)")
+	var down atomic.Bool
+	l.fault.Store(new(catalogFault(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if strings.Contains(string(body), "add-snapshot") {
+			catalog.ServeHTTP(httptest.NewRecorder(), r)
+			down.Store(true)
+		}
+		if down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		catalog.ServeHTTP(w, r)
+	})))
+	_, err := l.Change.UndoWrite(t.Context(), change.UndoWriteRequest{Request: confirmedSales, Snapshot: bad})
+	apptest.RequireCode(t, errs.OutcomeUnknown, err)
+	l.requireLive("sales", "1|tea|10")
+
+	down.Store(false)
+	_, err = apptest.New(t, apptest.At(l.Home())).Change.Undo(t.Context(), confirmedSales)
+	require.NoError(t, err)
+	l.requireLive("sales", "1|tea|10", "2|jam|20")
+}
+
+func TestACopyOfAnIcebergTableIsReadOfflineAndReplacesIt(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	good := l.create("sales", "VALUES (1, 'tea', 10)")
+	_, err := l.Keep.Pull(t.Context(), keep.PullRequest{Table: lakeSales})
+	require.NoError(t, err)
+
+	l.fault.Store(new(catalogFault(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})))
+	require.Equal(t, []string{"1|tea|10"}, l.Rows("lake/sales", good))
+	l.fault.Store(new(catalogFault(nil)))
+
+	l.db.Drop(t, "sales")
+	_, err = apptest.New(t, apptest.At(l.Home())).Change.Replace(t.Context(), change.ReplaceRequest{Request: confirmedSales, Snapshot: good})
+	require.NoError(t, err)
+	l.requireLive("sales", "1|tea|10")
+}
+
+func TestHealthOnIceberg(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	load := func(night int) string {
+		return fmt.Sprintf("SELECT range + %d, if(range %% 3 = 0, 'tea', 'jam'), 10 + range %% 37 FROM range(60)", 60*night)
+	}
+	l.create("sales", load(0))
+	for night := 1; night < 9; night++ {
+		l.insert("sales", load(night))
+	}
+	l.db.Update(t, "sales", "price = price * 100", "id < 160")
+	l.db.Compact(t, "sales")
+	report, err := l.Health.Report(t.Context(), health.Request{Project: "lake"})
+	require.NoError(t, err)
+	require.Len(t, report.Tables[0].Findings, 1)
+	require.Equal(t, `"price" is 100 times what it was, in all 160 changed rows`, report.Tables[0].Findings[0].Message.String())
+}
