@@ -13,7 +13,8 @@ import (
 	"lookback/engines/errs"
 )
 
-const connectionHelp = `URL is starrocks://user@host:9030/catalog/database or databend://user@host:3307/database.
+const connectionHelp = `URL is starrocks://user@host:9030/catalog/database, databend://user@host:3307/database
+or iceberg+https://host/path?namespace=sales. For an Iceberg catalog, the password is its token or OAuth secret.
 A password is never part of it. It is asked for and kept in the OS keyring, or read from LOOKBACK_PASSWORD_<PROJECT>.`
 
 type connectionOptions struct {

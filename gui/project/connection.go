@@ -60,7 +60,7 @@ func askConnection(d *desk.Desk, project *projects.Project) {
 	password := parts.NewField(words.T("Password"), parts.NewPassword(passwordHint), nil)
 	tls := parts.NewCheck(words.T("Encrypt with TLS, and verify the server's certificate"), was.TLS, nil)
 	authority := parts.NewField(words.T("Certificate authority"), parts.NewEntry(words.T("Optional: the path of a PEM file"), was.CAFile), nil)
-	forms := parts.Hint(words.T("starrocks://user@host:9030/catalog/database\ndatabend://user@host:3307/database"))
+	forms := parts.Hint(words.T("starrocks://user@host:9030/catalog/database\ndatabend://user@host:3307/database\niceberg+https://host/path?namespace=sales"))
 	dialog := d.Dialog(title, parts.Medium, name.Row, parts.Lines(address.Row, parts.Labelled("", forms)), password.Row, parts.Labelled("", tls), authority.Row)
 
 	request := func() projects.Request {
