@@ -31,7 +31,7 @@ var scenarios = []scenario{
 	{"adjacent", (*bench).adjacent}, {"across", (*bench).across}, {"compare", (*bench).compare}, {"write", (*bench).write},
 	{"page", (*bench).page}, {"disk", (*bench).disk}, {"trace", (*bench).trace}, {"pull", (*bench).pull},
 	{"threads", (*bench).threads}, {"datacompy", (*bench).datacompy}, {"shapes", (*bench).shapes}, {"tenfold", (*bench).tenfold},
-	{"undo-write", (*bench).undoWrite}, {"databend", (*bench).databend},
+	{"undo-write", (*bench).undoWrite}, {"databend", (*bench).databend}, {"iceberg", (*bench).iceberg},
 	{"csv-load", (*bench).loadCSV}, {"csv-compare", (*bench).compareCSV}, {"csv-export", (*bench).exportCSV},
 	{"wide", (*bench).wide}, {"doltlite", (*bench).doltlite},
 	{"health-rates", (*bench).rates}, {"health-profile", (*bench).profiling}, {"health-quiet", (*bench).quiet},

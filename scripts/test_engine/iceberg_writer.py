@@ -150,7 +150,7 @@ def connect(uri: str, s3_endpoint: str) -> RestCatalog:
 def run(request: dict) -> Cells | None:
     lake = Lake(connect(request["uri"], request["s3"]), request["namespace"])
     names = {**globals(), "lake": lake, "transforms": transforms, "args": request["args"]}
-    exec(request["code"], names)
+    exec(request["code"], names)  # noqa: S102 - it comes from the test that started this process
     return names.get("result")
 
 
