@@ -13,6 +13,7 @@ import (
 	"lookback/app/lists"
 	"lookback/app/naming"
 	"lookback/app/source"
+	"lookback/app/team"
 	"lookback/catalog"
 	"lookback/engines"
 	"lookback/engines/errs"
@@ -31,6 +32,7 @@ type Workspace struct {
 	Links   *source.Links
 	Secrets source.Secrets
 	Audit   *audit.Log
+	Team    *team.Team
 	Now     func() time.Time
 	// Settle learns the outcomes of a project's interrupted operations. Opening a project that has some calls it.
 	Settle func(context.Context, *source.Source) error
@@ -62,6 +64,9 @@ func Open(ctx context.Context, config Config) (*Workspace, error) {
 			return config.NewEngine(project, password, w.Catalog, w.Store, w.Now)
 		},
 	}
+	w.Team = &team.Team{Catalog: w.Catalog, Links: w.Links, Audit: w.Audit, Home: home, LeaseTerm: config.LeaseTerm}
+	w.Audit.Team = w.Team
+	w.Audit.CatchUp = w.CatchUp
 	return w, nil
 }
 
@@ -102,19 +107,26 @@ func (w *Workspace) Project(ctx context.Context, name string) (project catalog.P
 	return project, err
 }
 
-// OpenProject opens a project for one use case.
+// OpenProject opens a project for one use case, and reads its shared state if it has one.
 func (w *Workspace) OpenProject(ctx context.Context, name string) (*source.Source, error) {
 	var project catalog.Project
 	var unfinished bool
-	err := w.Catalog.View(ctx, func(tx *catalog.Tx) (err error) {
+	read := func(tx *catalog.Tx) (err error) {
 		project, err = FindProject(tx, name)
 		unfinished = len(tx.UnsettledIn(name))+len(tx.Sweeps(name))+len(tx.Groups(name)) > 0
 		return err
-	})
-	if err != nil {
+	}
+	if err := w.Catalog.View(ctx, read); err != nil {
 		return nil, err
 	}
 	from, err := w.Links.Open(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	from = w.Team.CatchUp(ctx, from)
+	if from.Project.Shared {
+		err = w.Catalog.View(ctx, read)
+	}
 	if err == nil && unfinished {
 		err = w.Settle(ctx, from)
 	}
