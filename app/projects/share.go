@@ -60,8 +60,8 @@ func (s *Service) Share(ctx context.Context, name string, dryRun bool) (Sharing,
 		return result, nil
 	}
 	err = s.Workspace.Team.Begin(ctx, in)
-	if errs.Is(err, errs.AccessDenied) {
-		err = errs.New(errs.AccessDenied, "%w; sharing needs these grants: %s", err, strings.Join(slices.Concat(result.Grants.Create, result.Grants.Write), "; "))
+	if needed := slices.Concat(result.Grants.Create, result.Grants.Write); errs.Is(err, errs.AccessDenied) && len(needed) > 0 {
+		err = errs.New(errs.AccessDenied, "%w; sharing needs these grants: %s", err, strings.Join(needed, "; "))
 	}
 	result.Shared = result.Shared || err == nil
 	return result, err
@@ -73,14 +73,14 @@ func (s *Service) openSharer(ctx context.Context, name string) (*source.Source, 
 		return nil, nil, err
 	}
 	if !in.IsServer() {
-		return nil, nil, errs.New(errs.Unsupported, "project %q is not on a server, so it cannot be shared; share a project on Databend or StarRocks", name)
+		return nil, nil, errs.New(errs.Unsupported, "project %q is not on a server, so it cannot be shared; share a project on Databend, StarRocks or Iceberg", name)
 	}
 	if err := in.CheckOnline(); err != nil {
 		return nil, nil, err
 	}
 	sharer, canShare := in.Engine.(engines.Sharer)
 	if !canShare {
-		return nil, nil, errs.New(errs.Unsupported, "project %q is on %s, where Lookback cannot keep a team's state; share a project on Databend or StarRocks", name, in.Project.URL().Scheme)
+		return nil, nil, errs.New(errs.Unsupported, "project %q is on %s, where Lookback cannot keep a team's state; share a project on Databend, StarRocks or Iceberg", name, in.Project.URL().Scheme)
 	}
 	return in, sharer, nil
 }
@@ -97,11 +97,20 @@ func (s *Service) planSharing(ctx context.Context, sharer engines.Sharer, result
 		say.Text("Sharing creates one table in the project's database, %s, and nothing else.", engines.SharedTable),
 		say.Text("That table gets this workspace's lock, retention, holds and checkpoints (%d), keys (%d), accepted writes (%d), notes (%d) and audit entries (%d).",
 			brings.Holds, brings.Keys, brings.Accepted, brings.Notes, brings.AuditEntries),
+	}
+	result.Plan = append(result.Plan, describeGrants(grants)...)
+	return err
+}
+
+func describeGrants(grants engines.SharingGrants) []say.Sentence {
+	if len(grants.Create) == 0 {
+		return []say.Sentence{say.Text("This account must be allowed to create a table there. Every account must then be allowed to read that table and its files, and to write to them before it can change anything.")}
+	}
+	return []say.Sentence{
 		say.Text("To create it, this account needs: GRANT %s", strings.Join(grants.Create, "; ")),
 		say.Text("To change anything, every account then needs: GRANT %s", strings.Join(grants.Write, "; ")),
 		say.Text("To see the team's lock, holds and log, an account needs: GRANT %s", strings.Join(grants.Read, "; ")),
 	}
-	return err
 }
 
 // Unshare ends the sharing for everyone. Each workspace keeps the team's state as its own. Under somebody else's lock

@@ -129,7 +129,7 @@ func (e *Engine) tryFiles(ctx context.Context, name string) error {
 	return err
 }
 
-// Tables lists the tables, without unfinished ones.
+// Tables lists the tables, without Lookback's own.
 func (e *Engine) Tables(ctx context.Context) ([]engines.Table, error) {
 	names, err := e.catalog.List(ctx)
 	if err == nil && len(names) == 0 {
@@ -137,7 +137,7 @@ func (e *Engine) Tables(ctx context.Context) ([]engines.Table, error) {
 	}
 	var tables []engines.Table
 	for _, name := range names {
-		if !sqlwire.IsTemporary(name) {
+		if !sqlwire.IsOwn(name) {
 			tables = append(tables, engines.Table{Name: name})
 		}
 	}

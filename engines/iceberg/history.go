@@ -23,8 +23,10 @@ func (e *Engine) Describe(ctx context.Context, name string) (engines.Table, erro
 		return engines.Table{}, err
 	}
 	described := engines.Table{
-		Name:        name,
-		Incarnation: t.UUID,
+		Name:             name,
+		Incarnation:      t.UUID,
+		Retention:        t.retention(),
+		RetentionSetting: t.Properties[snapshotAge],
 		Abilities: engines.Abilities{
 			Pin:                true,
 			RevertColumns:      engines.KeepsColumns,

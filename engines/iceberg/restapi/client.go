@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -36,6 +37,8 @@ type Client struct {
 
 	configMu sync.Mutex
 	config   *config
+
+	date atomic.Pointer[time.Time]
 }
 
 // config is what a catalog says of itself.
@@ -154,6 +157,7 @@ func (c *Client) sendOnce(ctx context.Context, method, path string, body, reply 
 		return 0, c.unanswered(ctx, err)
 	}
 	defer response.Body.Close()
+	c.noteClock(response)
 	answer, err := io.ReadAll(response.Body)
 	switch {
 	case err != nil:
@@ -180,6 +184,7 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body any) 
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set("Cache-Control", "no-cache")
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Lookback")
 	request.Header.Set("X-Iceberg-Access-Delegation", "vended-credentials")

@@ -70,6 +70,12 @@ func (c *Change) RemoveSnapshot(id int64) *Change {
 	return c
 }
 
+// SetProperty sets one of the table's properties.
+func (c *Change) SetProperty(name, value string) *Change {
+	c.updates = append(c.updates, object{"action": "set-properties", "updates": object{name: value}})
+	return c
+}
+
 // Commit makes one change, or several in one transaction. See InDoubt for its errors.
 func (c *Client) Commit(ctx context.Context, changes ...*Change) error {
 	bodies := make([]object, len(changes))

@@ -28,6 +28,14 @@ func (d doubtful) Unwrap() error { return d.error }
 // InDoubt is whether a request that failed so may still have taken effect.
 func InDoubt(err error) bool { return errors.As(err, new(doubtful)) }
 
+// forbidden marks the refusal of an account that is logged in.
+type forbidden struct{ error }
+
+func (f forbidden) Unwrap() error { return f.error }
+
+// IsForbidden is whether the catalog took the login, and refused the request.
+func IsForbidden(err error) bool { return errors.As(err, new(forbidden)) }
+
 // unanswered explains a request that got no whole reply.
 func (c *Client) unanswered(ctx context.Context, err error) error {
 	explained := Unreachable(ctx, c.address.Base.Host, err)
@@ -76,7 +84,7 @@ func (c *Client) refused(status int, body []byte, token string) error {
 	case http.StatusUnauthorized, statusTokenExpired:
 		return errs.New(errs.AccessDenied, "the catalog refused the login (%w); give its token, or the client's secret, as the project's password", answer)
 	case http.StatusForbidden:
-		return errs.New(errs.AccessDenied, "the catalog does not allow this account to do that (%w); ask its administrator", answer)
+		return forbidden{errs.New(errs.AccessDenied, "the catalog does not allow this account to do that (%w); ask its administrator", answer)}
 	case http.StatusNotFound:
 		return errs.New(errs.NotFound, "the catalog does not have that (%w); refresh the list of tables", answer)
 	case http.StatusConflict:
