@@ -48,7 +48,7 @@ func (e *execution) run(ctx context.Context, t *history.Table, op *guard.Operati
 	}
 	if err == nil {
 		progress.Report(ctx, say.Text("Changing %s", t.Record.Name), 0, 0)
-		written, err = e.proposal.write.apply(ctx, op.OperationID)
+		written, err = e.apply(ctx)
 	}
 	return e.conclude(ctx, written, err)
 }
@@ -144,11 +144,36 @@ func (e *execution) describeMend(ctx context.Context) (err error) {
 	return err
 }
 
+// pinner is nil unless the change is a revert whose own commit pins the safety snapshot.
+func (e *execution) pinner() engines.PinningReverter {
+	if pinner, can := e.table.Source.Engine.(engines.PinningReverter); can && e.proposal.mend == nil {
+		return pinner
+	}
+	return nil
+}
+
 func (e *execution) pin(ctx context.Context) error {
-	if safety := e.op.Hold; safety != nil && safety.Pinned {
+	if safety := e.op.Hold; safety != nil && safety.Pinned && e.pinner() == nil {
 		return pinSafety(ctx, e.table, *safety)
 	}
 	return nil
+}
+
+// asRevert is the request for a change that is no mend.
+func (e *execution) asRevert() engines.PinnedRevert {
+	revert := engines.Revert{Table: e.table.Record.Physical, To: e.proposal.target.ID, Expect: e.before.ID, OperationID: e.op.OperationID}
+	return engines.PinnedRevert{Revert: revert, Pin: e.op.Entry.Label}
+}
+
+func (e *execution) apply(ctx context.Context) (engines.Written, error) {
+	if e.pinner() == nil {
+		return e.proposal.write.apply(ctx, e.op.OperationID)
+	}
+	written, err := e.pinner().RevertAndPin(ctx, e.asRevert())
+	if err != nil {
+		return engines.Written{}, err
+	}
+	return written[0], nil
 }
 
 // settleSafety keeps the safety snapshot of a change that may have happened, and drops that of one that did not.
@@ -156,11 +181,13 @@ func (e *execution) settleSafety(ctx context.Context, failure error) {
 	t, safety := e.table, e.op.Hold
 	switch {
 	case safety == nil:
+	case errs.Is(failure, errs.OutcomeUnknown) && e.pinner() != nil:
+		// The pin is there only if the revert is, so it is recorded when that is settled.
 	case failure == nil, errs.Is(failure, errs.OutcomeUnknown):
 		e.safeties = append(e.safeties, *safety)
 	default:
 		guard.DropSafety(&e.op.Entry)
-		if safety.Pinned {
+		if safety.Pinned && e.pinner() == nil {
 			_ = t.Source.Engine.Unpin(ctx, t.Record.Physical, safety.Name) // one that stays is listed, and can be released
 		}
 	}

@@ -182,7 +182,9 @@ func (all *restoringAll) aim(ctx context.Context, in *source.Source, find func(c
 	}
 	all.result.At = all.to.at.UTC()
 	if all.together {
-		all.result.AllOrNothing = togethernessOf(in)
+		if all.result.AllOrNothing, err = togethernessOf(ctx, in); err != nil {
+			return err
+		}
 	}
 	asked := map[string]inPlace{}
 	lines, _ := batch.Run(ctx, all.to.tables, batch.Work[RestoredTable]{

@@ -27,15 +27,15 @@ const (
 	TakeBack Togetherness = "take_back"
 )
 
-func togethernessOf(in *source.Source) Togetherness {
-	// With some engines it depends on the server.
-	if server, varies := in.Engine.(interface{ CommitsTogether() bool }); varies && !server.CommitsTogether() {
-		return TakeBack
+func togethernessOf(ctx context.Context, in *source.Source) (_ Togetherness, err error) {
+	_, can := in.Engine.(engines.JointReverter)
+	if server, varies := in.Engine.(engines.PinningReverter); varies {
+		can, err = server.CommitsTogether(ctx)
 	}
-	if _, can := in.Engine.(engines.JointReverter); can {
-		return OneCommit
+	if can {
+		return OneCommit, nil
 	}
-	return TakeBack
+	return TakeBack, err
 }
 
 func (all *restoringAll) change(ctx context.Context, in *source.Source) {
@@ -45,7 +45,7 @@ func (all *restoringAll) change(ctx context.Context, in *source.Source) {
 	case all.failed():
 		all.holdBack()
 	case all.result.AllOrNothing == OneCommit:
-		all.inOneCommit(ctx, in.Engine.(engines.JointReverter))
+		all.inOneCommit(ctx, in.Engine)
 	default:
 		all.inTurn(ctx)
 	}
@@ -75,7 +75,7 @@ type joined struct {
 }
 
 // inOneCommit takes each table through the steps of a revert, all of them one step at a time.
-func (all *restoringAll) inOneCommit(ctx context.Context, engine engines.JointReverter) {
+func (all *restoringAll) inOneCommit(ctx context.Context, engine engines.Engine) {
 	g := all.service.Guard
 	var parts []joined
 	for i, m := range all.moves {
@@ -112,7 +112,7 @@ func (all *restoringAll) inOneCommit(ctx context.Context, engine engines.JointRe
 }
 
 // commit gives a result for each part, also beside an error.
-func commit(ctx context.Context, engine engines.JointReverter, parts []joined) ([]engines.Written, error) {
+func commit(ctx context.Context, engine engines.Engine, parts []joined) ([]engines.Written, error) {
 	nothing := make([]engines.Written, len(parts))
 	for _, part := range parts {
 		if err := part.op.Begin(ctx, nil); err != nil {
@@ -131,13 +131,18 @@ func commit(ctx context.Context, engine engines.JointReverter, parts []joined) (
 		}
 	}
 	progress.Report(ctx, say.Text("Changing the tables in one commit"), 0, 0)
-	written, err := engine.RevertTogether(ctx, lists.Map(parts, func(part joined) engines.Revert {
-		return engines.Revert{Table: part.table.Record.Physical, To: part.proposal.target.ID, Expect: part.before.ID, OperationID: part.op.OperationID}
-	}))
+	written, err := revertTogether(ctx, engine, lists.Map(parts, joined.asRevert))
 	if err != nil {
 		return nothing, err
 	}
 	return written, nil
+}
+
+func revertTogether(ctx context.Context, engine engines.Engine, requests []engines.PinnedRevert) ([]engines.Written, error) {
+	if pinner, pins := engine.(engines.PinningReverter); pins {
+		return pinner.RevertAndPin(ctx, requests...)
+	}
+	return engine.(engines.JointReverter).RevertTogether(ctx, lists.Map(requests, func(request engines.PinnedRevert) engines.Revert { return request.Revert }))
 }
 
 // inTurn is all or nothing where each table has a commit of its own.

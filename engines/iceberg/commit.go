@@ -16,10 +16,11 @@ func (t table) commit(ctx context.Context, change *restapi.Change, shows func(no
 		return nil
 	}
 	now, err := t.reload(ctx)
+	isUnseen := err != nil && !errs.Is(err, errs.StaleSnapshot) && !errs.Is(err, errs.NotFound)
 	switch {
 	case err == nil && shows(now):
 		return nil
-	case restapi.InDoubt(failure):
+	case restapi.InDoubt(failure), errs.Is(failure, errs.StaleSnapshot) && isUnseen:
 		return sqlwire.Unknown(failure)
 	case errs.Is(failure, errs.StaleSnapshot):
 		return sqlwire.Stale(t.Name)

@@ -46,7 +46,7 @@ var _ interface {
 	engines.PointerLog
 	engines.Selector
 	engines.RowChanger
-	engines.JointReverter
+	engines.PinningReverter
 	engines.Emptier
 } = (*Engine)(nil)
 
@@ -108,7 +108,7 @@ func (e *Engine) Probe(ctx context.Context) (engines.Server, error) {
 	}
 	server := engines.Server{Version: "Iceberg REST catalog"}
 	server.Notes = append(server.Notes, say.Text("A catalog does not list an account's privileges, so only reading was tried."))
-	if !e.CommitsTogether() {
+	if together, _ := e.CommitsTogether(ctx); !together { // the catalog has answered by now
 		server.Notes = append(server.Notes, say.Text("This catalog cannot change several tables in one commit, so all or nothing takes back what it did."))
 	}
 	if len(tables) == 0 {

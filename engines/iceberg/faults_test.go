@@ -44,19 +44,20 @@ func sendTwice(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
 	}
 }
 
+func pinned(table string, ids []string) engines.PinnedRevert {
+	return engines.PinnedRevert{Revert: engines.Revert{Table: table, To: ids[0], Expect: ids[1]}, Pin: "safety"}
+}
+
 // changes take sales from its second snapshot back to the rows of its first.
 var changes = map[string]func(f fixture, ids []string) error{
 	"revert": func(f fixture, ids []string) error {
-		_, err := f.engine.Revert(f.Context(), engines.Revert{Table: sales, To: ids[0], Expect: ids[1]})
+		_, err := f.engine.RevertAndPin(f.Context(), pinned(sales, ids))
 		return err
 	},
 	"mend": func(f fixture, ids []string) error { return f.undo(ids[0], ids[1]) },
 	"joint revert": func(f fixture, ids []string) error {
 		other := f.fill("other", items(1), items(2))
-		_, err := f.engine.RevertTogether(f.Context(), []engines.Revert{
-			{Table: "other", To: other[0], Expect: other[1]},
-			{Table: sales, To: ids[0], Expect: ids[1]},
-		})
+		_, err := f.engine.RevertAndPin(f.Context(), pinned("other", other), pinned(sales, ids))
 		return err
 	},
 }
@@ -79,10 +80,22 @@ func TestAWriterThatRacesAChangeLosesNoCommit(t *testing.T) {
 		}))
 		requireCode(f, errs.StaleSnapshot, err)
 		f.requireLive(sales, items(2, 3))
+		pins, err := f.engine.Pins(f.Context(), sales)
+		require.NoError(f, err)
+		require.Empty(f, pins)
 		stored, err := filepath.Glob(filepath.Join(filepath.Dir(f.dataFiles()[0]), "*.parquet"))
 		require.NoError(f, err)
 		require.Len(f, stored, 3, "a refused change leaves no file")
 	})
+}
+
+func TestSomebodyElsesRollbackIsNotTakenForARevertWithItsPin(t *testing.T) {
+	f := start(t, onDisk)
+	ids := f.fill(sales, items(1), items(2))
+	requireCode(t, errs.StaleSnapshot, changes["revert"](f.atCommits(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
+		f.lake.Python(t, "lake['sales'].manage_snapshots().create_branch(int(args[0]), 'main').commit()", ids[0])
+		catalog.ServeHTTP(w, r)
+	}), ids))
 }
 
 func TestALostReplyIsSettledFromTheTable(t *testing.T) {

@@ -41,20 +41,28 @@ func (e *Engine) Pins(ctx context.Context, name string) ([]engines.Pin, error) {
 
 // Pin tags a snapshot. A write by somebody else is not in its way.
 func (e *Engine) Pin(ctx context.Context, at engines.Ref, name string) error {
-	if name == restapi.Main {
-		return errs.New(errs.ReservedName, "%q is a name that this server's tables need for themselves; choose another", name)
-	}
 	return e.retrying(ctx, at.Table, func(t table) error {
-		if _, taken := t.Refs[name]; taken {
-			return errs.New(errs.AlreadyExists, "%q already has a tag or branch %q; choose another name", at.Table, name)
-		}
-		snapshot, err := t.find(cmp.Or(at.Snapshot, t.Current().Name()))
+		tag, err := t.newTag(name, cmp.Or(at.Snapshot, t.Current().Name()))
 		if err != nil {
 			return err
 		}
-		tag := restapi.Ref{SnapshotID: snapshot.ID, Type: "tag", MaxAge: tagAge}
 		return t.commit(ctx, restapi.NewChange(t.Table).SetRef(name, tag), func(now table) bool { return now.Refs[name] == tag })
 	})
+}
+
+// newTag refuses a name that is in use.
+func (t table) newTag(name, snapshotID string) (restapi.Ref, error) {
+	if name == restapi.Main {
+		return restapi.Ref{}, errs.New(errs.ReservedName, "%q is a name that this server's tables need for themselves; choose another", name)
+	}
+	if _, taken := t.Refs[name]; taken {
+		return restapi.Ref{}, errs.New(errs.AlreadyExists, "%q already has a tag or branch %q; choose another name", t.Name, name)
+	}
+	snapshot, err := t.find(snapshotID)
+	if err != nil {
+		return restapi.Ref{}, err
+	}
+	return restapi.Ref{SnapshotID: snapshot.ID, Type: "tag", MaxAge: tagAge}, nil
 }
 
 // Unpin removes a tag.

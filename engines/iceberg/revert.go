@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,6 +16,8 @@ import (
 type move struct {
 	table
 	to *restapi.Snapshot
+	// pin, unless it is empty, is the tag for the snapshot that the branch leaves.
+	pin string
 	// change is nil where the branch is there already.
 	change *restapi.Change
 }
@@ -33,18 +36,20 @@ func (e *Engine) Empty(ctx context.Context, table, expect string) (engines.Writt
 }
 
 func (e *Engine) moveAlone(ctx context.Context, request engines.Revert) (engines.Written, error) {
-	written, err := e.RevertTogether(ctx, []engines.Revert{request})
+	written, err := e.RevertAndPin(ctx, engines.PinnedRevert{Revert: request})
 	if err != nil {
 		return engines.Written{}, err
 	}
 	return written[0], nil
 }
 
-// CommitsTogether is whether the catalog, once reached, offers a commit of several tables.
-func (e *Engine) CommitsTogether() bool { return e.catalog.OffersTransactions() }
+// CommitsTogether is whether the catalog offers a commit of several tables.
+func (e *Engine) CommitsTogether(ctx context.Context) (bool, error) {
+	return e.catalog.OffersTransactions(ctx)
+}
 
-// RevertTogether moves the main branches of several tables in one commit.
-func (e *Engine) RevertTogether(ctx context.Context, requests []engines.Revert) ([]engines.Written, error) {
+// RevertAndPin tags the current snapshots of some tables and moves their main branches, in one commit.
+func (e *Engine) RevertAndPin(ctx context.Context, requests ...engines.PinnedRevert) ([]engines.Written, error) {
 	var moves []move
 	written := make([]engines.Written, len(requests))
 	for i, request := range requests {
@@ -66,7 +71,7 @@ func (e *Engine) RevertTogether(ctx context.Context, requests []engines.Revert) 
 	return written, e.commitTogether(ctx, moves)
 }
 
-func (e *Engine) prepareMove(ctx context.Context, request engines.Revert) (m move, err error) {
+func (e *Engine) prepareMove(ctx context.Context, request engines.PinnedRevert) (m move, err error) {
 	if m.table, err = e.load(ctx, request.Table); err != nil {
 		return m, err
 	}
@@ -78,14 +83,21 @@ func (e *Engine) prepareMove(ctx context.Context, request engines.Revert) (m mov
 	if err := m.expect(request.Expect); err != nil || request.To == request.Expect {
 		return m, err
 	}
+	m.change = restapi.NewChange(m.Table)
+	if m.pin = request.Pin; m.pin != "" {
+		tag, err := m.newTag(m.pin, request.Expect)
+		if err != nil {
+			return m, err
+		}
+		m.change.SetRef(m.pin, tag)
+	}
 	if m.to == nil {
-		w := m.newWrite(request.OperationID)
-		if m.to, err = w.snapshot(ctx, nil, plan{}); err == nil {
-			m.change = restapi.NewChange(m.Table).Write(m.to)
+		if m.to, err = m.newWrite(request.OperationID).snapshot(ctx, nil, plan{}); err == nil {
+			m.change.Write(m.to)
 		}
 		return m, err
 	}
-	m.change = restapi.NewChange(m.Table).MoveMain(m.to.ID)
+	m.change.MoveMain(m.to.ID)
 	return m, m.checkRestorable(ctx, m.to)
 }
 
@@ -105,6 +117,10 @@ func (t table) checkRestorable(ctx context.Context, snapshot *restapi.Snapshot) 
 
 // shownBy is whether a later look shows that the branch went to the snapshot, wherever it has gone since.
 func (m move) shownBy(now table) bool {
+	// Without the tag, it was somebody else who went to the same snapshot.
+	if m.pin != "" && !now.Refs[m.pin].IsTag() {
+		return false
+	}
 	for _, entry := range slices.Backward(now.Log) {
 		if slices.Contains(m.Log, entry) {
 			break
@@ -124,8 +140,8 @@ func (m move) shownBy(now table) bool {
 
 // commitTogether believes the tables, and not the reply: how atomic a transaction is, is up to the catalog.
 func (e *Engine) commitTogether(ctx context.Context, moves []move) error {
-	if !e.CommitsTogether() {
-		return errs.New(errs.Unsupported, "this catalog cannot change several tables in one commit; revert them one by one")
+	if together, err := e.CommitsTogether(ctx); !together {
+		return cmp.Or(err, errs.New(errs.Unsupported, "this catalog cannot change several tables in one commit; revert them one by one"))
 	}
 	changes := make([]*restapi.Change, len(moves))
 	for i, m := range moves {

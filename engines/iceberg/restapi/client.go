@@ -96,12 +96,11 @@ func (c *Client) configure(ctx context.Context) (*config, error) {
 	return c.config, err
 }
 
-// OffersTransactions is whether the catalog, once reached, has listed a commit of several tables among its routes.
-// Some that list no routes lack it.
-func (c *Client) OffersTransactions() bool {
-	c.configMu.Lock()
-	defer c.configMu.Unlock()
-	return c.config != nil && slices.Contains(c.config.Endpoints, "POST /v1/{prefix}/transactions/commit")
+// OffersTransactions is whether the catalog lists a commit of several tables among its routes. Some that list no routes
+// lack it.
+func (c *Client) OffersTransactions(ctx context.Context) (bool, error) {
+	found, err := c.configure(ctx)
+	return err == nil && slices.Contains(found.Endpoints, "POST /v1/{prefix}/transactions/commit"), err
 }
 
 // call sends a request below the catalog's prefix. In the path, {namespace} stands for the project's.
