@@ -186,7 +186,7 @@ func (l *lake) requireOrderlyLog() (begun int) {
 }
 
 func TestEightWorkspacesRace(t *testing.T) {
-	onEach(t, []testserver.Options{databend, starRocks}, func(t *testing.T, l *lake) {
+	onEach(t, []testserver.Options{databend, starRocks, iceberg}, func(t *testing.T, l *lake) {
 		s := l.fill("sales", nil, firstRows, secondRows, thirdRows)
 		old := l.fill("stock", firstRows, secondRows)[0]
 		time.Sleep(time.Second) // StarRocks cuts at whole seconds

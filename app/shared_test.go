@@ -26,6 +26,11 @@ import (
 	"lookback/preview/ducktest"
 )
 
+var (
+	iceberg  = testserver.Options{Engine: testserver.Iceberg}
+	sharable = []testserver.Options{databend, starRocks, iceberg}
+)
+
 // A colleague has a workspace of their own, in which the project is called dw.
 var dwSales = apptest.Ref("dw/sales")
 
@@ -73,13 +78,13 @@ func onEachAtOnce(t *testing.T, servers []testserver.Options, test func(t *testi
 }
 
 func TestASharedLockBindsAColleagueWhoConnectedBefore(t *testing.T) {
-	onEachAtOnce(t, []testserver.Options{databend, oldStarRocks}, func(t *testing.T, l *lake) {
+	onEachAtOnce(t, []testserver.Options{databend, oldStarRocks, iceberg}, func(t *testing.T, l *lake) {
 		ctx, s := t.Context(), l.threeWrites()
 		bo := l.teammate()
 		bo.History("dw/sales")
 		plan, err := l.Projects.Share(ctx, "lake", true)
 		require.NoError(t, err)
-		require.Contains(t, plan.Grants.Write[0], engines.SharedTable)
+		require.Equal(t, l.options != iceberg, strings.Contains(strings.Join(plan.Grants.Write, ""), engines.SharedTable))
 		mustRevert(t, l.Workspace, lakeSales, s[1])
 		require.Equal(t, []string{"sales"}, l.serverTables(), "nothing is created until it is asked for")
 
@@ -129,7 +134,7 @@ func TestASharedLockBindsAColleagueWhoConnectedBefore(t *testing.T) {
 }
 
 func TestHoldsHaveOwnersAndEveryCleanupKeepsThem(t *testing.T) {
-	onEachAtOnce(t, []testserver.Options{databend, databendWithTags, starRocks}, func(t *testing.T, l *lake) {
+	onEachAtOnce(t, []testserver.Options{databend, databendWithTags, starRocks, iceberg}, func(t *testing.T, l *lake) {
 		ctx, s := t.Context(), l.threeWrites()
 		l.share()
 		bo, cy := l.teammate(), l.teammate()
@@ -278,7 +283,7 @@ func at(ctx context.Context, step string, do func()) context.Context {
 }
 
 func TestAColleagueSettlesAndUndoesAChangeThatWasCutOff(t *testing.T) {
-	onEachAtOnce(t, bothEngines, func(t *testing.T, l *lake) {
+	onEachAtOnce(t, sharable, func(t *testing.T, l *lake) {
 		ctx, s := t.Context(), l.threeWrites()
 		l.share()
 		bo := l.teammate(shortLease)
@@ -354,9 +359,9 @@ func TestAHolderThatLostItsLeaseDoesNotGoUnnoticed(t *testing.T) {
 }
 
 func TestAnAppendWhoseAnswerWasLostCountsOnce(t *testing.T) {
-	onEachAtOnce(t, bothEngines, func(t *testing.T, l *lake) {
+	onEachAtOnce(t, sharable, func(t *testing.T, l *lake) {
 		l.share()
-		commit := map[string]string{testserver.Databend: "COMMIT", testserver.StarRocks: "fast_forward"}[l.options.Engine]
+		commit := map[string]string{testserver.Databend: "COMMIT", testserver.StarRocks: "fast_forward", testserver.Iceberg: "add-snapshot"}[l.options.Engine]
 		l.proxy.On(commit, testserver.CutAfter, nil)
 		_, err := l.Projects.SetLock(t.Context(), "lake", true)
 		require.NoError(t, err)
@@ -365,7 +370,7 @@ func TestAnAppendWhoseAnswerWasLostCountsOnce(t *testing.T) {
 }
 
 func TestEveryKindOfChangeIsTheTeams(t *testing.T) {
-	onEachAtOnce(t, bothEngines, func(t *testing.T, l *lake) {
+	onEachAtOnce(t, sharable, func(t *testing.T, l *lake) {
 		ctx, s := t.Context(), l.fill("sales", firstRows, secondRows)
 		l.fill("stock", firstRows)
 		l.share()
@@ -438,7 +443,7 @@ func TestATeamAcceptsAWriteAndCleansUpOnce(t *testing.T) {
 }
 
 func TestRetentionIsAppliedOnTheServerAfterItsPlan(t *testing.T) {
-	onEachAtOnce(t, bothEngines, func(t *testing.T, l *lake) {
+	onEachAtOnce(t, sharable, func(t *testing.T, l *lake) {
 		ctx := t.Context()
 		l.threeWrites()
 		onServer := func() int {

@@ -1,6 +1,7 @@
 package testserver
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (d *Database) grants() []string {
 func (d *Database) AccountWithout(t testing.TB, lacking ...string) Account {
 	t.Helper()
 	user := "steward_" + engines.NewID()[:12]
-	address, _ := url.Parse(d.URL)
+	address, _ := url.Parse(cmp.Or(d.Steward.URL, d.URL))
 	address.User = url.User(user)
 	account := Account{User: user, Role: user + "_role", URL: address.String()}
 	d.create(t, account, slices.DeleteFunc(d.grants(), func(grant string) bool {

@@ -31,10 +31,18 @@ type Database struct {
 	reader  func() string
 }
 
-// New makes a fresh database on a Shared server.
+// New makes a fresh database on a Shared server. On Iceberg it is a namespace, and the second client goes through the
+// StarRocks stand-in, whose accounts then reach the same tables.
 func New(t testing.TB, options Options) *Database {
 	t.Helper()
-	return Shared(t, options).Database(t)
+	server := Shared(t, options)
+	if options.Engine != Iceberg {
+		return server.Database(t)
+	}
+	catalog, _, _ := strings.Cut(server.URL, "?")
+	database := New(t, Options{Engine: StarRocks, catalog: strings.TrimPrefix(catalog, "iceberg+")})
+	database.URL = catalog + "?namespace=" + database.Name
+	return database
 }
 
 // Database makes a fresh database, which on a real server is dropped when the test ends.

@@ -59,6 +59,10 @@ func (d *Database) Proxy(t testing.TB) *Proxy {
 		_ = listener.Close()
 		p.SetDown(true)
 	})
+	if strings.HasPrefix(address.Scheme, Iceberg) {
+		p.serveCatalog(t, listener, server)
+		return p
+	}
 	go func() {
 		for {
 			client, err := listener.Accept()

@@ -36,6 +36,9 @@ type Options struct {
 	TLS      bool
 	// S3 keeps Iceberg's files on a local S3 server.
 	S3 bool
+
+	// catalog is the URL of the REST catalog that has StarRocks' tables.
+	catalog string
 }
 
 // Server is a running test engine.
@@ -103,6 +106,9 @@ func launch(t testing.TB, options Options) *Server {
 	}
 	if options.S3 {
 		command.Args = append(command.Args, "--s3")
+	}
+	if options.catalog != "" {
+		command.Args = append(command.Args, "--catalog", options.catalog)
 	}
 	if options.Mode != "" {
 		command.Args = append(command.Args, "--mode", options.Mode)

@@ -2,17 +2,20 @@
 
 import re
 import threading
+from collections.abc import MutableMapping
 from pathlib import Path
 
 import pyarrow as pa
 import sqlglot
 from pyiceberg import types
+from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.io.pyarrow import schema_to_pyarrow
 from pyiceberg.schema import Schema
 from pyiceberg.table import Table
 from sqlglot import exp
 
+from .lake_namespace import Namespace
 from .wire import SqlError
 
 ICEBERG, NATIVE = "iceberg", "default_catalog"
@@ -88,23 +91,34 @@ def arrow_schema(schema: Schema) -> pa.Schema:
 
 
 class Lake:
-    def __init__(self, folder: Path, *, old_columns: bool) -> None:
-        self.catalog = SqlCatalog("lake", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}/warehouse")
+    def __init__(self, folder: Path, catalog_uri: str | None, *, old_columns: bool) -> None:
+        if catalog_uri:
+            self.catalog = RestCatalog("lake", uri=catalog_uri)
+        else:
+            self.catalog = SqlCatalog(
+                "lake", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}/warehouse"
+            )
         self.old_columns = old_columns
         self.lock = threading.RLock()
         # A view is its SQL.
-        self.databases: dict[tuple[str, str], dict[str, Table | str]] = {(ICEBERG, "lake"): {}, (NATIVE, "lake"): {}}
-        self.catalog.create_namespace("tables")
+        self.databases: dict[tuple[str, str], MutableMapping[str, Table | str]] = {}
+        self.add_database(ICEBERG, "lake")
+        self.add_database(NATIVE, "lake")
+        self.catalog.create_namespace_if_not_exists("tables")
         self.created = 0
         # The server remembers a database that another tool has taken away, and then finds no tables in it.
         self.remembered: set[tuple[str, str]] = set()
         self.last_read: dict[tuple[str, int], pa.Table] = {}
 
+    def add_database(self, catalog: str, name: str) -> None:
+        is_namespace = catalog == ICEBERG and isinstance(self.catalog, RestCatalog)
+        self.databases.setdefault((catalog, name), Namespace(self.catalog, name) if is_namespace else {})
+
     def check_catalog(self, catalog: str) -> None:
         if catalog not in (ICEBERG, NATIVE):
             raise SqlError(f"Unknown catalog '{catalog}'", 5078)
 
-    def database(self, catalog: str, name: str) -> dict[str, Table | str]:
+    def database(self, catalog: str, name: str) -> MutableMapping[str, Table | str]:
         self.check_catalog(catalog)
         if (catalog, name) not in self.databases.keys() | self.remembered:
             raise SqlError(f"Unknown database '{name}'", 5501)

@@ -22,6 +22,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--read-only", action="store_true", help="print the URL of reader instead of steward")
     parser.add_argument("--tls", metavar="CA_FILE", help="offer TLS, and write the certificate to trust here")
     parser.add_argument("--s3", action="store_true", help="keep Iceberg's files on a local S3 server")
+    parser.add_argument("--catalog", metavar="HTTP_URL", help="keep StarRocks' tables in this Iceberg REST catalog")
     chosen = parser.parse_args(arguments)
     if chosen.engine == "iceberg" and (chosen.password or chosen.tls or chosen.read_only):
         parser.error("the reference catalog has no accounts and no TLS")

@@ -59,7 +59,7 @@ def open_engine(chosen: argparse.Namespace, folder: Path) -> wire.Engine:
         return Databend(folder, tags=chosen.tags)
     from .starrocks import StarRocks
 
-    return StarRocks(folder, chosen.mode)
+    return StarRocks(folder, chosen.mode, chosen.catalog)
 
 
 def main() -> None:

@@ -38,8 +38,8 @@ class StarRocks:
         "GRANT SELECT ON ALL TABLES IN DATABASE lake TO USER reader",
     )
 
-    def __init__(self, folder: Path, mode: str) -> None:
-        self.mode, self.lake, self.duckdb = mode, Lake(folder, old_columns=mode != "3.4"), open_duckdb()
+    def __init__(self, folder: Path, mode: str, catalog_uri: str | None) -> None:
+        self.mode, self.lake, self.duckdb = mode, Lake(folder, catalog_uri, old_columns=mode != "3.4"), open_duckdb()
         self.variables = _VARIABLES | (set() if mode == "3.4" else _LATER_VARIABLES)
         self.global_settings: dict[str, str] = {}
         self.sessions: dict[int, Session] = {}

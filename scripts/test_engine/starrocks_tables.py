@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -146,7 +146,7 @@ class Tables:
         elif m := match(rf"CREATE DATABASE (IF NOT EXISTS )?{PATH}"):
             if (key := tuple(self.path(m[2], 2))) in self.lake.databases and not m[1]:
                 raise SqlError(f"Can't create database '{key[1]}'; database exists", 1007)
-            self.lake.databases.setdefault(key, {})
+            self.lake.add_database(*key)
         elif m := match(rf"DROP DATABASE (?:IF EXISTS )?{PATH}(?: FORCE)?"):
             self.lake.databases.pop(tuple(self.path(m[1], 2)), None)
         elif m := match(rf"ALTER DATABASE {PATH} RENAME ({NAME})"):
@@ -199,7 +199,7 @@ class Tables:
             return list(zip(view.columns, kinds, strict=True))
         return [(field.name, field.doc or shown_type(field.field_type)) for field in table.schema().fields]
 
-    def _vacant(self, path: list[str]) -> dict[str, Table | str]:
+    def _vacant(self, path: list[str]) -> MutableMapping[str, Table | str]:
         if path[2] in (tables := self.lake.database(*path[:2])):
             raise SqlError(f"Table '{path[2]}' already exists", 1050)
         return tables
