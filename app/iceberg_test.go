@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,12 +15,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"lookback/app/apptest"
+	"lookback/app/audit"
+	"lookback/app/browse"
 	"lookback/app/change"
 	"lookback/app/health"
 	"lookback/app/keep"
 	"lookback/app/projects"
+	"lookback/app/source"
 	"lookback/engines"
 	"lookback/engines/errs"
+	"lookback/engines/say"
 	"lookback/engines/testserver"
 	"lookback/preview/ducktest"
 )
@@ -182,4 +187,70 @@ func TestHealthOnIceberg(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, report.Tables[0].Findings, 1)
 	require.Equal(t, `"price" is 100 times what it was, in all 160 changed rows`, report.Tables[0].Findings[0].Message.String())
+}
+
+func TestADiffOnIcebergFollowsRenamedColumns(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	first := l.create("sales", "VALUES (1, 'tea', 10), (2, 'jam', 20)")
+	l.db.Python(t, `with lake['sales'].update_schema() as u: u.rename_column('price', 'cost').rename_column('id', 'key')
+		with lake['sales'].update_schema() as u: u.add_column('price', types.LongType())
+		lake.rewrite('sales', 'SELECT key, item, if(key = 2, 21, cost) AS cost, 7::BIGINT AS price FROM rows')`)
+	check := func(ctx context.Context) {
+		d, err := l.Browse.OpenDiff(ctx, browse.DiffRequest{Table: lakeSales, From: first})
+		require.NoError(t, err)
+		defer d.Close()
+		require.Equal(t, [4]int64{0, 0, 1, 1}, [4]int64{d.Added, d.Removed, d.Changed, d.Unchanged})
+		require.Equal(t, []string{"key"}, d.Key)
+		cost := d.Columns[2]
+		require.Equal(t, []any{"cost", "price", true, int64(1)}, []any{cost.Name, cost.NameBefore, cost.Renamed, cost.Changed})
+		require.Equal(t, browse.ColumnAdded, d.Columns[3].Status)
+	}
+	check(t.Context())
+	for _, snapshot := range []string{first, "current"} {
+		_, err := l.Keep.Pull(t.Context(), keep.PullRequest{Table: lakeSales, Snapshots: []string{snapshot}})
+		require.NoError(t, err)
+	}
+	check(source.Offline(t.Context()))
+}
+
+func TestARevertOnIcebergSaysThatAColumnWhichWasAddedAgainStaysEmpty(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	first := l.create("sales", "VALUES (1, 'tea', 10)")
+	l.db.Python(t, `with lake['sales'].update_schema() as u: u.delete_column('price').rename_column('item', 'product')
+		with lake['sales'].update_schema() as u: u.add_column('price', types.LongType())`)
+	l.insert("sales", "VALUES (2, 'jam', 20)")
+	planned, err := l.Change.Revert(t.Context(), change.RevertRequest{Request: change.Request{Table: lakeSales, DryRun: true}, Snapshot: first})
+	require.NoError(t, err)
+	notes := say.Join(" ", planned.Plan.Notes...).String()
+	require.Contains(t, notes, `Column "item" keeps today's name "product".`)
+	require.Contains(t, notes, `Column "price" was removed since, and does not come back.`)
+	mustRevert(t, l.Workspace, lakeSales, first)
+	l.requireLive("sales", "1|tea|∅")
+}
+
+func TestARevertOnIcebergIsOneCommitAndIsSettledWithItsTag(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	good := l.create("sales", "VALUES (1, 'tea', 10)")
+	bad := l.insert("sales", "VALUES (2, 'jam', 20)")
+	var down atomic.Bool
+	l.fault.Store(new(catalogFault(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
+		if r.Method == http.MethodPost && !down.Swap(true) {
+			catalog.ServeHTTP(httptest.NewRecorder(), r)
+		}
+		if down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		catalog.ServeHTTP(w, r)
+	})))
+	_, err := l.Change.Revert(t.Context(), change.RevertRequest{Request: confirmedSales, Snapshot: good})
+	apptest.RequireCode(t, errs.OutcomeUnknown, err)
+	l.requireLive("sales", "1|tea|10")
+
+	l.fault.Store(new(catalogFault(nil)))
+	later := apptest.New(t, apptest.At(l.Home()))
+	require.Equal(t, keep.ProtectedByTag, snapshotIn(t, later.History("lake/sales"), bad).Holds[0].Protection)
+	require.Equal(t, audit.OutcomeSucceeded, later.Log()[0].Outcome)
+	_, err = later.Change.Undo(t.Context(), confirmedSales)
+	require.NoError(t, err)
+	l.requireLive("sales", "1|tea|10", "2|jam|20")
 }

@@ -18,6 +18,8 @@ type Column struct {
 	Inexact bool `json:"inexact,omitempty"`
 	// NotNull marks a column that its server is known to keep free of NULL.
 	NotNull bool `json:"not_null,omitempty"`
+	// Field is zero unless the column's engine numbers them.
+	Field Field `json:"field,omitzero"`
 }
 
 // Schema is the columns of a snapshot.
@@ -123,14 +125,17 @@ type ColumnPair struct {
 	Before, After int
 }
 
-// MatchColumns pairs columns by name, and what is left by name apart from letter case and edge spaces.
+// MatchColumns pairs columns by their Field, then by name, and what is left by name apart from letter case and edge spaces.
 // Pairs come in the order of after, followed by the removed columns.
 func MatchColumns(before, after []Column) []ColumnPair {
 	pairs := make([]ColumnPair, len(after))
-	for i := range pairs {
-		pairs[i] = ColumnPair{Before: -1, After: i}
-	}
 	taken := make([]bool, len(before))
+	for i, place := range matchFields(before, after) {
+		pairs[i] = ColumnPair{Before: place, After: i}
+		if place >= 0 {
+			taken[place] = true
+		}
+	}
 	for _, spell := range []func(string) string{func(name string) string { return name }, foldName} {
 		free := map[string][]int{}
 		for i, column := range before {

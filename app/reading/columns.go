@@ -11,9 +11,24 @@ import (
 
 // DifferingColumns lists the columns that are added, removed, retyped or renamed, going from now to then.
 func DifferingColumns(now, then []engines.Column) []diff.Column {
-	return lists.Where(diff.CompareColumns(now, then), func(column diff.Column) bool {
+	// A diff compares a column with the one whose name it took, but going back does not give it that one's values.
+	keptNow, added := splitMissing(now, then)
+	keptThen, dropped := splitMissing(then, now)
+	all := slices.Concat(diff.CompareColumns(keptNow, keptThen), diff.CompareColumns(nil, dropped), diff.CompareColumns(added, nil))
+	return lists.Where(all, func(column diff.Column) bool {
 		return column.Status != diff.ColumnSame || column.NameBefore != ""
 	})
+}
+
+func splitMissing(columns, others []engines.Column) (kept, missing []engines.Column) {
+	for _, column := range columns {
+		if column.IsMissingFrom(others) {
+			missing = append(missing, column)
+		} else {
+			kept = append(kept, column)
+		}
+	}
+	return kept, missing
 }
 
 // ChangesSince words what happened to the columns since a snapshot, which is the reverse of going back to it.

@@ -34,7 +34,7 @@ var readCases = []testCase{
 		require.NoError(f, err)
 		require.Len(f, schema.Columns, len(typedColumns))
 		for i, column := range schema.Columns {
-			column.Native = ""
+			column.Native, column.Field = "", engines.Field{}
 			require.Equal(f, typedColumns[i], column)
 		}
 		for _, snapshot := range []string{id, ""} {

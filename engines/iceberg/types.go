@@ -139,6 +139,9 @@ func (t table) view(id string) (v view, err error) {
 		v.schema = t.schemaOf(v.snapshot)
 	}
 	v.columns, err = columnsOf(v.schema.Fields())
+	for i := range v.columns {
+		v.columns[i].Field = engines.Field{Table: t.UUID, ID: v.schema.Field(i).ID}
+	}
 	return v, err
 }
 

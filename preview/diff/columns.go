@@ -33,6 +33,8 @@ type Column struct {
 	Key        bool   `json:"key,omitempty"`
 	Ignored    bool   `json:"ignored,omitempty"`
 	Numeric    bool   `json:"numeric,omitempty"`
+	// Renamed is whether it is one field of one table that has another name now.
+	Renamed bool `json:"renamed,omitempty"`
 	// TotalChange is how much a numeric column's sum moved, with its sign, if it did.
 	TotalChange string `json:"total_change,omitempty"`
 }

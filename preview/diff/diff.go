@@ -82,9 +82,9 @@ type Summary struct {
 // DifferingRows counts the rows that the diff lists.
 func (s Summary) DifferingRows() int64 { return s.Added + s.Removed + s.Changed }
 
-// ColumnsDiffer is whether a column that is not ignored was added, removed or retyped.
+// ColumnsDiffer is whether a column that is not ignored was added, removed, retyped or renamed.
 func (s Summary) ColumnsDiffer() bool {
-	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Status != ColumnSame && !c.Ignored })
+	return slices.ContainsFunc(s.Columns, func(c Column) bool { return (c.Status != ColumnSame || c.Renamed) && !c.Ignored })
 }
 
 // Differs is whether the two sides differ at all.
@@ -178,6 +178,7 @@ func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, ignore
 		d.Columns[i].Ignored = true
 	}
 	for i, column := range d.Columns {
+		d.Columns[i].Renamed = column.NameBefore != "" && d.fields[i].column[before].IsSameField(d.fields[i].column[after])
 		if column.NameBefore != "" {
 			d.warn(say.Text("Column %q was renamed %q. Its values are still compared.", column.NameBefore, column.Name))
 		}
