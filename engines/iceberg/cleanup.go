@@ -50,10 +50,11 @@ func (e *Engine) Expire(ctx context.Context, name string, cut time.Time) error {
 		if err := t.commit(ctx, change, func(now table) bool { return !slices.ContainsFunc(expired, now.has) }); err != nil {
 			return err
 		}
-		if err := t.deleteFilesOf(ctx, expired); err != nil {
-			return errs.New(errs.PartialFailure, "the snapshots of %q have expired, but not all of their files were deleted (%w); another engine's removal of orphan files will free them", name, err)
+		err := t.deleteFilesOf(ctx, expired)
+		if err == nil || errs.Is(err, errs.Conflict) {
+			return err
 		}
-		return nil
+		return errs.New(errs.PartialFailure, "the snapshots of %q have expired, but not all of their files were deleted (%w); another engine's removal of orphan files will free them", name, err)
 	})
 }
 
@@ -88,6 +89,9 @@ func (t table) deleteFilesOf(ctx context.Context, expired []*restapi.Snapshot) e
 	}
 	now, err := t.reload(ctx)
 	if err != nil {
+		return err
+	}
+	if err := now.checkNoLateRef(ctx, t, expired); err != nil {
 		return err
 	}
 	needed, err := now.reachable(ctx, now.Snapshots)

@@ -1,7 +1,9 @@
 package iceberg_test
 
 import (
+	"net/http"
 	"os"
+	"regexp"
 	"testing"
 	"time"
 
@@ -32,6 +34,26 @@ func TestCleanupDeletesOnlyTheFilesThatNothingNeeds(t *testing.T) {
 	require.Equal(t, items(1), f.scan(ids[1]))
 	require.Equal(t, items(2), f.scan(ids[2]))
 	f.requireLive(sales, items(3, 9))
+}
+
+func TestCleanupKeepsTheFilesOfATagThatCameTooLate(t *testing.T) {
+	for _, codec := range []string{"none", "gzip"} {
+		f := start(t, onDisk)
+		old := f.fill(sales, items(1))[0]
+		file := f.dataFiles()[0]
+		f.write("lake['sales'].transaction().set_properties({'write.metadata.compression-codec': args[0]}).commit_transaction()", codec)
+		f.lake.Replace(t, sales, items(2))
+		err := f.atCommits(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
+			f.lake.Python(t, "lake['sales'].manage_snapshots().create_tag(int(args[0]), 'late').commit()", old)
+			catalog.ServeHTTP(w, r)
+		}).engine.Expire(t.Context(), sales, time.Now())
+		requireCode(t, errs.Conflict, err)
+		require.FileExists(t, file)
+
+		metadata := regexp.MustCompile(`register "(.+)" as`).FindStringSubmatch(err.Error())[1]
+		rescue := "result = [[str(lake.catalog.register_table((*lake.namespace, 'rescued'), args[0]).scan(snapshot_id=int(args[1])).to_arrow()['id'][0])]]"
+		require.Equal(t, [][]engines.Cell{row(1)}, f.lake.Python(t, rescue, metadata, old))
+	}
 }
 
 func TestCleanupLeavesImportedFiles(t *testing.T) {

@@ -31,6 +31,10 @@ type Metadata struct {
 	Refs               map[string]Ref          `json:"refs"`
 	// Log lists where the main branch has pointed, oldest first.
 	Log []LogEntry `json:"snapshot-log"`
+	// Versions lists the latest of the table's earlier metadata files, oldest first.
+	Versions []struct {
+		Location string `json:"metadata-file"`
+	} `json:"metadata-log"`
 
 	byID map[int64]*Snapshot
 }
