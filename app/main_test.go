@@ -150,7 +150,7 @@ func (e faultyEngine) ChangeRows(ctx context.Context, request engines.RowChange)
 
 func withFaults(faults faultyEngine) func(*workspace.Config) {
 	return func(config *workspace.Config) {
-		config.NewEngine = func(project catalog.Project, _ string, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error) {
+		config.NewEngine = func(project catalog.Project, _ engines.Passwords, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error) {
 			faults.Engine = local.New(project.Name, c, s, now)
 			return faults, nil
 		}

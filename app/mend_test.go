@@ -148,7 +148,7 @@ func TestRowHistoryFollowsARowAcrossColumnChangesAndSaysHowFarItSees(t *testing.
 func TestBisectOverAThousandSnapshotsMakesAtMostTwelveProbes(t *testing.T) {
 	var engine engines.Engine
 	w := apptest.New(t, func(config *workspace.Config) {
-		config.NewEngine = func(project catalog.Project, _ string, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error) {
+		config.NewEngine = func(project catalog.Project, _ engines.Passwords, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error) {
 			engine = local.New(project.Name, c, s, now)
 			return engine, nil
 		}

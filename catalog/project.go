@@ -16,6 +16,8 @@ type Project struct {
 	Connection *engines.Connection `json:"connection,omitempty"`
 	// Password says where the password is to be had, never what it is.
 	Password PasswordSource `json:"password,omitempty"`
+	// CatalogPassword is the same for the Iceberg catalog that the connection names.
+	CatalogPassword PasswordSource `json:"catalog_password,omitempty"`
 	// Edits counts the changes to the connection or the password, so that a running process knows to connect afresh.
 	Edits int `json:"edits,omitempty"`
 	// Bundle marks a read-only project that has no engine, only copies.

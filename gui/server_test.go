@@ -143,3 +143,20 @@ func TestABadUpdateIsSeenRevertedAndBroughtBackThoughHousekeepingFollowedIt(t *t
 	s.enter("stock")
 	assert.Equal(t, "6000", total())
 }
+
+func TestAStarRocksProjectIsConnectedWithItsCatalog(t *testing.T) {
+	db := testserver.New(t, testserver.Options{Engine: testserver.Iceberg})
+	s := newSteward(t).start()
+	s.press("Connect to a server…")
+	s.sees("iceberg+https://")
+	assert.NotContains(t, s.screen(), "Iceberg catalog")
+	s.write("prod")
+	s.keys(fyne.KeyTab)
+	s.write(db.Steward.URL)
+	s.sees("Iceberg catalog")
+	s.keys(fyne.KeyTab, fyne.KeyTab, fyne.KeyTab, fyne.KeyTab)
+	s.enter(db.URL)
+	project, err := s.Projects.Find(t.Context(), "prod")
+	require.NoError(t, err)
+	assert.Equal(t, db.URL, project.Catalog)
+}

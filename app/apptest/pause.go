@@ -30,7 +30,7 @@ func NewPause() *Pause {
 
 // Option has a workspace's reverts pause.
 func (p *Pause) Option(config *workspace.Config) {
-	config.NewEngine = func(project catalog.Project, _ string, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error) {
+	config.NewEngine = func(project catalog.Project, _ engines.Passwords, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error) {
 		return pausing{Engine: local.New(project.Name, c, s, now), pause: p}, nil
 	}
 }

@@ -3,12 +3,11 @@ package projects
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
+	"strings"
 
 	"lookback/app/audit"
 	"lookback/app/lists"
-	"lookback/app/source"
 	"lookback/catalog"
 	"lookback/engines"
 	"lookback/engines/errs"
@@ -45,6 +44,9 @@ func (s *Service) InReach(ctx context.Context, project catalog.Project) bool {
 	if project.Connection == nil {
 		return true
 	}
+	server := *project.Connection
+	server.Catalog = "" // only changes in place need it
+	project.Connection = &server
 	_, err := s.probe(ctx, project, Request{})
 	return !errs.Is(err, errs.EngineUnreachable)
 }
@@ -54,11 +56,14 @@ func (s *Service) probe(ctx context.Context, project catalog.Project, request Re
 	if project.Connection == nil {
 		return ConnectionTest{}, noServer(project)
 	}
-	password, err := s.password(project, request)
+	if request.CatalogPassword != nil && project.Connection.Catalog == "" {
+		return ConnectionTest{}, errs.New(errs.BadInput, "the project names no catalog, so it takes no password for one; give the catalog's address too")
+	}
+	passwords, err := s.passwords(project, request)
 	if err != nil {
 		return ConnectionTest{}, err
 	}
-	engine, err := s.Workspace.Links.NewEngine(project, password)
+	engine, err := s.Workspace.Links.NewEngine(project, passwords)
 	if err != nil {
 		return ConnectionTest{}, err
 	}
@@ -69,13 +74,6 @@ func (s *Service) probe(ctx context.Context, project catalog.Project, request Re
 	}
 	server, err := prober.Probe(ctx)
 	return describeServer(server), err
-}
-
-func (s *Service) password(project catalog.Project, request Request) (string, error) {
-	if request.Password != nil {
-		return *request.Password, nil
-	}
-	return s.Workspace.Links.Passwords.Find(project)
 }
 
 func noServer(project catalog.Project) error {
@@ -108,20 +106,7 @@ func (s *Service) connect(ctx context.Context, project *catalog.Project, request
 	if err != nil {
 		return nil, err
 	}
-	variable := source.PasswordVariable(project.Name)
-	if request.Password == nil {
-		if project.Password == "" && os.Getenv(variable) != "" {
-			project.Password = catalog.PasswordAsked
-		}
-		return test.Notes, nil
-	}
-	project.Edits++
-	project.Password = s.Workspace.Links.Passwords.Save(*project, *request.Password)
-	if project.Password == catalog.PasswordAsked {
-		unsaved := say.Text("This computer has no keyring that Lookback can use, so the password was not saved. Give it again next time, or set %s.", variable)
-		return append(test.Notes, unsaved), nil
-	}
-	return test.Notes, nil
+	return append(test.Notes, s.keepPasswords(project, request)...), nil
 }
 
 // cleanConnection makes a connection that means the same from any working folder.
@@ -129,6 +114,7 @@ func cleanConnection(connection engines.Connection) (_ *engines.Connection, err 
 	if connection.ConnectTimeout < 0 || connection.QueryTimeout < 0 {
 		return nil, errs.New(errs.BadInput, "a timeout cannot be negative; give one such as 10s")
 	}
+	connection.Catalog = strings.TrimSpace(connection.Catalog)
 	if connection.CAFile != "" {
 		connection.CAFile, err = filepath.Abs(connection.CAFile)
 	}
@@ -154,8 +140,9 @@ func (s *Service) EditConnection(ctx context.Context, request Request) (Project,
 		record.Nightly = record.Nightly && record.Connection.URL == edited.Connection.URL
 		record.Connection = edited.Connection
 		record.Password = edited.Password
+		record.CatalogPassword = edited.CatalogPassword
 		record.Edits = edited.Edits
-		return say.Verbatim(edited.Connection.URL), nil
+		return say.Verbatim(strings.TrimSpace(edited.Connection.URL + " " + edited.Connection.Catalog)), nil
 	})
 	s.Workspace.Links.Drop(edited)
 	project.Notes = notes

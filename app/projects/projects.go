@@ -27,8 +27,10 @@ type Service struct {
 type Project struct {
 	Name string `json:"name"`
 	// Kind is local, bundle, or the scheme of the URL.
-	Kind          string    `json:"kind"`
-	URL           string    `json:"url,omitempty"`
+	Kind string `json:"kind"`
+	URL  string `json:"url,omitempty"`
+	// Catalog is the URL of the Iceberg catalog that a StarRocks project names.
+	Catalog       string    `json:"catalog,omitempty"`
 	Locked        bool      `json:"locked"`
 	RetentionDays int       `json:"retention_days"`
 	Nightly       bool      `json:"nightly"`
@@ -65,6 +67,7 @@ func describe(record catalog.Project) Project {
 		project.Kind = KindBundle
 	case record.Connection != nil:
 		project.URL = record.Connection.URL
+		project.Catalog = record.Connection.Catalog
 		project.Kind = record.URL().Scheme
 	}
 	return project
@@ -100,6 +103,8 @@ type Request struct {
 	Connection *engines.Connection
 	// Password, if set, goes to the OS keyring, or is kept until this process ends where there is none.
 	Password *string
+	// CatalogPassword is the same for the connection's Catalog.
+	CatalogPassword *string
 	// SkipTest saves a connection without trying it.
 	SkipTest bool
 }

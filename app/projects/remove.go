@@ -8,6 +8,7 @@ import (
 	"lookback/app/history"
 	"lookback/app/lists"
 	"lookback/app/naming"
+	"lookback/app/source"
 	"lookback/app/workspace"
 	"lookback/catalog"
 	"lookback/engines/errs"
@@ -66,7 +67,7 @@ func (s *Service) Remove(ctx context.Context, name, confirm string) (RemovedProj
 		return RemovedProject{}, err
 	}
 	w.Links.Drop(project)
-	w.Links.Passwords.Forget(project)
+	w.Links.Passwords.Forget(source.ServerLogin(project), source.CatalogLogin(project))
 	if project.Watch.Webhook {
 		w.Secrets.Forget(project.WebhookSecret())
 	}

@@ -20,7 +20,7 @@ type Links struct {
 	Catalog   *catalog.Catalog
 	Passwords *Passwords
 	// NewEngine makes a project's engine. It must not connect yet.
-	NewEngine func(project catalog.Project, password string) (engines.Engine, error)
+	NewEngine func(project catalog.Project, passwords engines.Passwords) (engines.Engine, error)
 
 	mu        sync.Mutex
 	byProject map[string]*link
@@ -83,11 +83,11 @@ func (l *Links) link(project catalog.Project) (*link, error) {
 	}
 
 	// A person may be asked for the password, so no lock is held meanwhile.
-	password, err := l.Passwords.Find(project)
+	passwords, err := l.Passwords.Find(project)
 	if err != nil {
 		return nil, err
 	}
-	engine, err := l.NewEngine(project, password)
+	engine, err := l.NewEngine(project, passwords)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (l *Links) link(project catalog.Project) (*link, error) {
 	if l.byProject == nil {
 		l.byProject = map[string]*link{}
 	}
-	l.byProject[project.ID] = &link{engine: engine, settings: wanted, password: password}
+	l.byProject[project.ID] = &link{engine: engine, settings: wanted, password: passwords.Server}
 	return l.byProject[project.ID], nil
 }
 

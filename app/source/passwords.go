@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"lookback/catalog"
+	"lookback/engines"
 )
 
 // Keyring keeps passwords outside the workspace.
@@ -20,7 +21,7 @@ type Keyring interface {
 type Passwords struct {
 	// Keyring is nil where there is none.
 	Keyring Keyring
-	// Ask, if set, is asked for a password that is needed and is nowhere else.
+	// Ask, if set, is asked for a server's password that is needed and is nowhere else.
 	Ask func(project string) (string, error)
 
 	// typed has the passwords that were given since this process started, by edition.
@@ -29,12 +30,26 @@ type Passwords struct {
 
 // edition makes a typed password hold until the project's connection is next edited, by this process or another.
 type edition struct {
-	projectID string
-	edits     int
+	account string
+	edits   int
 }
 
-func editionOf(project catalog.Project) edition {
-	return edition{projectID: project.ID, edits: project.Edits}
+// Login says where one of a project's passwords is to be had.
+type Login struct {
+	edition
+	// Variable is the environment variable that can hold it.
+	Variable string
+	source   catalog.PasswordSource
+}
+
+// ServerLogin is for a project's own password.
+func ServerLogin(project catalog.Project) Login {
+	return Login{edition{project.ID, project.Edits}, PasswordVariable(project.Name), project.Password}
+}
+
+// CatalogLogin is for that of the Iceberg catalog behind its server.
+func CatalogLogin(project catalog.Project) Login {
+	return Login{edition{project.ID + "-catalog", project.Edits}, CatalogPasswordVariable(project.Name), project.CatalogPassword}
 }
 
 var notInVariableName = regexp.MustCompile(`[^A-Z0-9]`)
@@ -42,83 +57,94 @@ var notInVariableName = regexp.MustCompile(`[^A-Z0-9]`)
 // PasswordVariable is the environment variable that can hold a project's password.
 func PasswordVariable(project string) string { return Variable("PASSWORD", project) }
 
+// CatalogPasswordVariable is the same for the Iceberg catalog behind its server.
+func CatalogPasswordVariable(project string) string { return Variable("CATALOG_PASSWORD", project) }
+
 // Variable is the environment variable that can hold one of a project's secrets.
 func Variable(secret, project string) string {
 	return "LOOKBACK_" + secret + "_" + notInVariableName.ReplaceAllString(strings.ToUpper(project), "_")
 }
 
-// Find takes the first of: what was typed, the environment, the keyring, and asking.
-func (p *Passwords) Find(project catalog.Project) (string, error) {
+// Find gives a project's passwords. Only the server's is asked for, since reading needs no other.
+func (p *Passwords) Find(project catalog.Project) (passwords engines.Passwords, err error) {
 	if project.Connection == nil {
-		return "", nil
+		return passwords, nil
 	}
-	if typed, found := p.typed.Load(editionOf(project)); found {
-		return typed.(string), nil
+	passwords.Catalog, _ = p.Known(CatalogLogin(project))
+	var known bool
+	if passwords.Server, known = p.Known(ServerLogin(project)); known || p.Ask == nil {
+		return passwords, nil // the server's refusal will say what to do
 	}
-	password, isSet := os.LookupEnv(PasswordVariable(project.Name))
-	if isSet || project.Password == "" {
-		return password, nil
+	if passwords.Server, err = p.Ask(project.Name); err == nil {
+		p.typed.Store(ServerLogin(project).edition, passwords.Server)
 	}
-	if saved, found := p.inKeyring(project); found {
-		return saved, nil
+	return passwords, err
+}
+
+// Known takes the first of: what was typed, the environment and the keyring.
+func (p *Passwords) Known(login Login) (password string, known bool) {
+	if typed, found := p.typed.Load(login.edition); found {
+		return typed.(string), true
 	}
-	if p.Ask == nil {
-		return "", nil // the server's refusal will say what to do
+	if password, isSet := os.LookupEnv(login.Variable); isSet || login.source == "" {
+		return password, true
 	}
-	password, err := p.Ask(project.Name)
-	if err == nil {
-		p.typed.Store(editionOf(project), password)
-	}
-	return password, err
+	return p.inKeyring(login)
 }
 
 // MayAsk is whether Find may have to ask a person.
 func (p *Passwords) MayAsk(project catalog.Project) bool {
-	_, isTyped := p.typed.Load(editionOf(project))
-	_, isSet := os.LookupEnv(PasswordVariable(project.Name))
-	if isTyped || isSet || project.Password == "" || p.Ask == nil {
-		return false
-	}
-	_, isSaved := p.inKeyring(project)
-	return !isSaved
+	_, known := p.Known(ServerLogin(project))
+	return !known && p.Ask != nil
 }
 
-func (p *Passwords) inKeyring(project catalog.Project) (password string, found bool) {
-	if project.Password != catalog.PasswordInKeyring || p.Keyring == nil {
+func (p *Passwords) inKeyring(login Login) (password string, found bool) {
+	if login.source != catalog.PasswordInKeyring || p.Keyring == nil {
 		return "", false
 	}
-	password, err := p.Keyring.Get(project.ID)
+	password, err := p.Keyring.Get(login.account)
 	return password, err == nil
 }
 
 // renew takes up the keyring's password, if that is not the one which was refused.
 func (p *Passwords) renew(project catalog.Project, refused string) bool {
-	if os.Getenv(PasswordVariable(project.Name)) != "" {
+	login := ServerLogin(project)
+	if os.Getenv(login.Variable) != "" {
 		return false
 	}
-	saved, found := p.inKeyring(project)
+	saved, found := p.inKeyring(login)
 	if !found || saved == refused {
 		return false
 	}
-	p.typed.Store(editionOf(project), saved)
+	p.typed.Store(login.edition, saved)
 	return true
 }
 
 // Save keeps a password for this process, and in the keyring if it can. It says where the next process finds it.
-func (p *Passwords) Save(project catalog.Project, password string) catalog.PasswordSource {
-	p.typed.Store(editionOf(project), password)
+// For nil, the password stays what it was before the project's latest edit.
+func (p *Passwords) Save(login Login, password *string) catalog.PasswordSource {
+	if password == nil {
+		if typed, found := p.typed.Load(edition{login.account, login.edits - 1}); found {
+			p.typed.Store(login.edition, typed)
+		}
+		return login.source
+	}
+	p.typed.Store(login.edition, *password)
 	switch {
-	case password == "":
+	case *password == "":
+		p.Forget(login)
 		return ""
-	case p.Keyring != nil && p.Keyring.Set(project.ID, password) == nil:
+	case p.Keyring != nil && p.Keyring.Set(login.account, *password) == nil:
 		return catalog.PasswordInKeyring
 	}
 	return catalog.PasswordAsked
 }
 
-// Forget takes a removed project's password out of the keyring.
-func (p *Passwords) Forget(project catalog.Project) {
-	if project.Password == catalog.PasswordInKeyring && p.Keyring != nil {
-		_ = p.Keyring.Delete(project.ID) // the project is gone either way
+// Forget takes passwords out of the keyring.
+func (p *Passwords) Forget(logins ...Login) {
+	for _, login := range logins {
+		if login.source == catalog.PasswordInKeyring && p.Keyring != nil {
+			_ = p.Keyring.Delete(login.account) // nothing looks for it any more
+		}
 	}
 }

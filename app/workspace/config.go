@@ -24,7 +24,7 @@ type Config struct {
 	// Home is the workspace's folder.
 	Home string
 	// NewEngine makes a project's engine. It must not connect yet.
-	NewEngine func(project catalog.Project, password string, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error)
+	NewEngine func(project catalog.Project, passwords engines.Passwords, c *catalog.Catalog, s *store.Store, now func() time.Time) (engines.Engine, error)
 	// Keyring keeps passwords. Nil means that there is none.
 	Keyring source.Keyring
 	// SecretFolder, outside the workspace, keeps a webhook's URL where the keyring cannot.

@@ -60,8 +60,8 @@ func Open(ctx context.Context, config Config) (*Workspace, error) {
 	w.Links = &source.Links{
 		Catalog:   w.Catalog,
 		Passwords: &source.Passwords{Keyring: config.Keyring, Ask: config.AskPassword},
-		NewEngine: func(project catalog.Project, password string) (engines.Engine, error) {
-			return config.NewEngine(project, password, w.Catalog, w.Store, w.Now)
+		NewEngine: func(project catalog.Project, passwords engines.Passwords) (engines.Engine, error) {
+			return config.NewEngine(project, passwords, w.Catalog, w.Store, w.Now)
 		},
 	}
 	w.Team = &team.Team{Catalog: w.Catalog, Links: w.Links, Audit: w.Audit, Home: home, LeaseTerm: config.LeaseTerm}

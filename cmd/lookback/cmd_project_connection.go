@@ -15,12 +15,15 @@ import (
 
 const connectionHelp = `URL is starrocks://user@host:9030/catalog/database, databend://user@host:3307/database
 or iceberg+https://host/path?namespace=sales. For an Iceberg catalog, the password is its token or OAuth secret.
-A password is never part of it. It is asked for and kept in the OS keyring, or read from LOOKBACK_PASSWORD_<PROJECT>.`
+A password is never part of it. It is asked for and kept in the OS keyring, or read from LOOKBACK_PASSWORD_<PROJECT>.
+A StarRocks project with --catalog reverts and mends through that Iceberg REST catalog. The catalog's own token or
+secret is asked for with --ask-catalog-password, or read from LOOKBACK_CATALOG_PASSWORD_<PROJECT>.`
 
 type connectionOptions struct {
 	command                    *cobra.Command
 	given                      engines.Connection
 	askPassword, passwordStdin bool
+	askCatalogPassword         bool
 	skipTest                   bool
 }
 
@@ -33,6 +36,8 @@ func (o *connectionOptions) addTo(command *cobra.Command) {
 	flags.DurationVar(&o.given.QueryTimeout, "query-timeout", 0, "how long one statement may run (default "+engines.DefaultQueryTimeout.String()+")")
 	flags.BoolVar(&o.askPassword, "ask-password", false, "ask for the password")
 	flags.BoolVar(&o.passwordStdin, "password-stdin", false, "read the password from the first line of standard input")
+	flags.StringVar(&o.given.Catalog, "catalog", "", "revert and mend through the Iceberg catalog at this `URL`, which is behind StarRocks; empty for none")
+	flags.BoolVar(&o.askCatalogPassword, "ask-catalog-password", false, "ask for that catalog's token or secret")
 	flags.BoolVar(&o.skipTest, "no-test", false, "save the connection without trying it")
 }
 
@@ -41,6 +46,9 @@ func (o *connectionOptions) over(connection engines.Connection, url string) *eng
 	changed := o.command.Flags().Changed
 	if url != "" {
 		connection.URL = url
+	}
+	if changed("catalog") {
+		connection.Catalog = o.given.Catalog
 	}
 	if changed("tls") {
 		connection.TLS = o.given.TLS
@@ -62,6 +70,16 @@ func (c *cli) saveConnection(ctx context.Context, request projects.Request, opti
 	save func(context.Context, projects.Request) (projects.Project, error),
 ) (projects.Project, error) {
 	request.SkipTest = options.skipTest
+	if options.askCatalogPassword {
+		if !c.interactive() {
+			return projects.Project{}, errs.New(errs.BadInput, "--ask-catalog-password needs a terminal; set %s", source.CatalogPasswordVariable(request.Name))
+		}
+		password, err := c.askPassword("the catalog of " + request.Name)
+		if err != nil {
+			return projects.Project{}, err
+		}
+		request.CatalogPassword = &password
+	}
 	switch {
 	case options.passwordStdin:
 		line, _ := c.answers.ReadString('\n')
@@ -96,6 +114,8 @@ func newProjectAddCommand(c *cli) *cobra.Command {
 			request := projects.Request{Name: args[0]}
 			if len(args) > 1 {
 				request.Connection = options.over(engines.Connection{}, args[1])
+			} else if options.given.Catalog != "" {
+				return errs.New(errs.BadInput, "--catalog goes with a StarRocks URL; to use the catalog alone, give its URL after the project's name")
 			}
 			project, err := c.saveConnection(ctx, request, options, c.app.Projects.Add)
 			return c.emit(project, err, func() { c.printProject("Added", project) })

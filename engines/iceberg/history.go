@@ -32,13 +32,18 @@ func (e *Engine) Describe(ctx context.Context, name string) (engines.Table, erro
 			RevertColumns:      engines.KeepsColumns,
 			RevertMovesPointer: true,
 			NoCleanup:          t.cleanupRisk(),
-			ChangeCaveat:       say.Text("A job that reads the table incrementally can fail after a revert, and can skip a mend or stop at it."),
+			ChangeCaveat:       ChangeCaveat(),
 		},
 	}
 	if current := t.Current(); current != nil {
 		described.Current = new(t.describe(current))
 	}
 	return described, nil
+}
+
+// ChangeCaveat says what else a change in place does.
+func ChangeCaveat() say.Sentence {
+	return say.Text("A job that reads the table incrementally can fail after a revert, and can skip a mend or stop at it.")
 }
 
 // History lists the snapshot of the main branch and then the others, those that a revert left behind included.

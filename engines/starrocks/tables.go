@@ -138,6 +138,12 @@ func (e *Engine) lookToChange(ctx context.Context, name string) (look, error) {
 	return table, err
 }
 
+// FreshCurrent gives the snapshot of the main branch, and never one from the server's cache.
+func (e *Engine) FreshCurrent(ctx context.Context, name string) (string, error) {
+	table, err := e.lookToChange(ctx, name)
+	return table.main(), err
+}
+
 // metadata names one of the table's metadata tables. The suffix goes inside the quotes.
 func (l look) metadata(suffix string) string {
 	return strings.TrimSuffix(l.qualified, "`") + "$" + suffix + "`"

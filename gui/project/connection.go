@@ -61,7 +61,16 @@ func askConnection(d *desk.Desk, project *projects.Project) {
 	tls := parts.NewCheck(words.T("Encrypt with TLS, and verify the server's certificate"), was.TLS, nil)
 	authority := parts.NewField(words.T("Certificate authority"), parts.NewEntry(words.T("Optional: the path of a PEM file"), was.CAFile), nil)
 	forms := parts.Hint(words.T("starrocks://user@host:9030/catalog/database\ndatabend://user@host:3307/database\niceberg+https://host/path?namespace=sales"))
-	dialog := d.Dialog(title, parts.Medium, name.Row, parts.Lines(address.Row, parts.Labelled("", forms)), password.Row, parts.Labelled("", tls), authority.Row)
+	catalog := parts.NewField(words.T("Iceberg catalog"), parts.NewEntry(words.T("Optional: its address, to revert and mend through it"), was.Catalog), nil)
+	catalogPassword := parts.NewField(words.T("Catalog's password"), parts.NewPassword(passwordHint), nil)
+	dialog := d.Dialog(title, parts.Medium, name.Row, parts.Lines(address.Row, parts.Labelled("", forms)), password.Row, parts.Labelled("", tls), authority.Row, catalog.Row, catalogPassword.Row)
+	isStarRocks := func() bool { return strings.HasPrefix(strings.ToLower(strings.TrimSpace(address.Text)), "starrocks:") }
+	offerCatalog := func() {
+		parts.SetVisible(catalog.Row, isStarRocks())
+		parts.SetVisible(catalogPassword.Row, isStarRocks())
+	}
+	offerCatalog()
+	address.OnEdit = offerCatalog
 
 	request := func() projects.Request {
 		connection := was
@@ -69,6 +78,12 @@ func askConnection(d *desk.Desk, project *projects.Project) {
 		request := projects.Request{Name: name.Text, Connection: &connection}
 		if password.Text != "" {
 			request.Password = new(password.Text)
+		}
+		if connection.Catalog = ""; isStarRocks() {
+			connection.Catalog = strings.TrimSpace(catalog.Text)
+		}
+		if connection.Catalog != "" && catalogPassword.Text != "" {
+			request.CatalogPassword = new(catalogPassword.Text)
 		}
 		return request
 	}
@@ -89,7 +104,7 @@ func askConnection(d *desk.Desk, project *projects.Project) {
 		if testing.Drop(); parts.Valid(name, address) {
 			saveProject(d, dialog, name, save, request(), desk.Beside[projects.Project](dialog, address, errs.BadInput))
 		}
-	}, name.Entry, address.Entry, password.Entry, authority.Entry)
+	}, name.Entry, address.Entry, password.Entry, authority.Entry, catalog.Entry, catalogPassword.Entry)
 	if project == nil {
 		dialog.Open(name.Entry)
 	} else {

@@ -110,4 +110,4 @@ def _log_entries(table: Table) -> pa.Table:
 
 @functools.cache
 def _current_in(file: str) -> int | None:
-    return json.loads(Path(file.removeprefix("file://")).read_text()).get("current-snapshot-id")
+    return json.loads(Path(file.removeprefix("file:")).read_text()).get("current-snapshot-id")
