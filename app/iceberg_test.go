@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -211,6 +212,46 @@ func TestADiffOnIcebergFollowsRenamedColumns(t *testing.T) {
 		require.NoError(t, err)
 	}
 	check(source.Offline(t.Context()))
+}
+
+func TestADiffOnIcebergAcrossAChangeOfColumns(t *testing.T) {
+	const info = "('info', 'a')"
+	for name, test := range map[string]struct {
+		alter, row      string
+		changed         int64
+		readsSharedFile bool
+	}{
+		"renamed and promoted": {alter: "rename_column('id', 'key').update_column('price', types.LongType())", row: "3, {'a': 3, 'z': 3}"},
+		"a field is renamed":   {alter: "rename_column(" + info + ", 'b')", row: "3, {'b': 3, 'z': 3}"},
+		"a field is added":     {alter: "add_column(('info', 'n'), types.IntegerType())", row: "3, {'a': 3, 'z': 3, 'n': 3}"},
+		"a field is dropped":   {alter: "delete_column(" + info + ")", row: "3, {'z': 3}", changed: 2, readsSharedFile: true},
+		"a name is taken over": {alter: "delete_column('price').add_column('price', types.LongType())", row: "{'a': 3, 'z': 3}, 3", changed: 2, readsSharedFile: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newCatalogLake(t, nil)
+			l.db.Python(t, "lake.create_like('sales', args[0]); lake.insert('sales', args[0])", "SELECT range AS id, 5 AS price, {'a': 1, 'z': 2} AS info FROM range(2)")
+			first := l.History("lake/sales").CurrentSnapshotID
+			shared := l.db.Python(t, "result = [[task.file.file_path[len('file:'):]] for task in lake['sales'].scan().plan_files()]")[0][0].Text
+			l.db.Python(t, "with lake['sales'].update_schema() as u: u."+test.alter)
+			second := l.insert("sales", "SELECT 3, "+test.row)
+
+			for _, request := range []browse.DiffRequest{{Table: lakeSales, From: first, To: second}, {Table: lakeSales, From: second, To: first}} {
+				d, err := l.Browse.OpenDiff(t.Context(), request)
+				require.NoError(t, err)
+				require.Equal(t, [3]int64{1, test.changed, 2 - test.changed}, [3]int64{d.Added + d.Removed, d.Changed, d.Unchanged})
+				require.True(t, d.ColumnsDiffer())
+				d.Close()
+			}
+			require.NoError(t, os.Remove(shared))
+			request := browse.DiffRequest{Table: lakeSales, From: first}
+			request.NoKey = true
+			d, err := l.Browse.OpenDiff(t.Context(), request)
+			require.Equal(t, test.readsSharedFile, errs.Is(err, errs.Damaged), err)
+			if err == nil {
+				d.Close()
+			}
+		})
+	}
 }
 
 func TestARevertOnIcebergSaysThatAColumnWhichWasAddedAgainStaysEmpty(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 // Compare diffs two snapshots, with the table's saved key unless the options give one.
 func (r *Reader) Compare(ctx context.Context, from, to history.Snapshot, options diff.Options) (*diff.Diff, error) {
-	input, err := r.Between(ctx, from, to, options.Ignore...)
+	input, err := r.toCompare(ctx, from, to, options.Ignore...)
 	if err != nil {
 		return nil, err
 	}
@@ -26,6 +26,12 @@ func (r *Reader) Compare(ctx context.Context, from, to history.Snapshot, options
 // Between gives what a diff of two snapshots starts from: their change set where that can be had, and else both whole.
 // A server leaves out the rows that differ only in ignored columns.
 func (r *Reader) Between(ctx context.Context, from, to history.Snapshot, ignore ...string) (diff.Input, error) {
+	return r.between(ctx, from, to, ignore, r.betweenWhole)
+}
+
+func (r *Reader) between(ctx context.Context, from, to history.Snapshot, ignore []string,
+	otherwise func(ctx context.Context, from, to history.Snapshot) (diff.Input, error),
+) (diff.Input, error) {
 	from, err := r.Table.Examine(ctx, from)
 	if err != nil {
 		return diff.Input{}, err
@@ -43,7 +49,7 @@ func (r *Reader) Between(ctx context.Context, from, to history.Snapshot, ignore 
 			return input, err
 		}
 	}
-	return r.betweenWhole(ctx, from, to)
+	return otherwise(ctx, from, to)
 }
 
 // CannotCompare is whether an engine declined to work out a change set, so that the snapshots must be read whole.

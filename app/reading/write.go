@@ -45,10 +45,7 @@ func (r *Reader) Write(ctx context.Context, from, to history.Snapshot, key []str
 func (r *Reader) fewChanges(ctx context.Context, from, to history.Snapshot, key []string) (input diff.Input, gained int64, err error) {
 	changes, err := r.checkedChanges(ctx, from, to, nil)
 	if CannotCompare(err) {
-		if rows := from.Rows + to.Rows; rows > wholeSnapshots {
-			return input, 0, &LargeTransferError{Rows: rows}
-		}
-		input, err = r.betweenWhole(ctx, from, to)
+		input, err = r.fewRows(ctx, from, to)
 		return input, 0, err
 	}
 	if rows := changes.Removed + changes.Added; err == nil && rows > wholeChanges && changes.Sample != nil {
@@ -61,6 +58,23 @@ func (r *Reader) fewChanges(ctx context.Context, from, to history.Snapshot, key 
 	input.Sides = diff.ChangeSets
 	input.Before, input.After, err = r.Work.StageChanges(ctx, changes)
 	return input, gained, err
+}
+
+// fewRows stands in for a change set that the server cannot work out.
+func (r *Reader) fewRows(ctx context.Context, from, to history.Snapshot) (diff.Input, error) {
+	allow := func(rows int64) error {
+		if rows > wholeSnapshots {
+			return &LargeTransferError{Rows: rows}
+		}
+		return nil
+	}
+	if evolver, can := r.Table.Source.Engine.(engines.Evolver); can {
+		return r.across(ctx, evolver, from, to, allow)
+	}
+	if err := allow(from.Rows + to.Rows); err != nil {
+		return diff.Input{}, err
+	}
+	return r.betweenWhole(ctx, from, to)
 }
 
 // Repeating keeps those of a diff's added rows that its later snapshot has more than once. Where they are too many to

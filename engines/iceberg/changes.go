@@ -105,16 +105,22 @@ func (t table) comparable(fromID, toID string) (from, to view, err error) {
 	return from, to, err
 }
 
+// filesOf lists the data files of two snapshots, without those that they share if these read alike.
+func (t table) filesOf(ctx context.Context, from, to view, readAlike bool) (earlier, later []*file, err error) {
+	plans, err := inParallel(ctx, []view{from, to}, func(ctx context.Context, v view) (plan, error) { return t.plan(ctx, v.snapshot) })
+	earlier, later = plans[0].data, plans[1].data
+	if readAlike {
+		earlier, later = without(earlier, later), without(later, earlier)
+	}
+	return earlier, later, err
+}
+
 // between reads the files that only one of two snapshots has, or has with other deletes.
 func (j *job) between(ctx context.Context, from, to view) (before, after duck.Relation, err error) {
-	plans, err := inParallel(ctx, []view{from, to}, func(ctx context.Context, v view) (plan, error) { return j.plan(ctx, v.snapshot) })
+	// A column that was dropped and added again reads differently in a shared file.
+	earlier, later, err := j.filesOf(ctx, from, to, sameFields(from.schema, to.schema))
 	if err != nil {
 		return before, after, err
-	}
-	earlier, later := plans[0].data, plans[1].data
-	// A column that was dropped and added again reads differently in a shared file.
-	if sameFields(from.schema, to.schema) {
-		earlier, later = without(earlier, later), without(later, earlier)
 	}
 	if before, err = j.rows(ctx, earlier, from); err != nil {
 		return before, after, err
