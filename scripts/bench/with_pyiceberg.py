@@ -39,7 +39,7 @@ def diff(catalog: RestCatalog, name: str) -> None:
         count(*) FILTER (cells > 0), coalesce(sum(cells), 0)
         FROM (SELECT old.id IS NULL AS added, new.id IS NULL AS removed,
             if(added OR removed, 0, {CHANGED_CELLS}) AS cells FROM old FULL JOIN new ON old.id = new.id)""")
-    print(*counts.fetchone())
+    print(*counts.fetchall()[0])
 
 
 if __name__ == "__main__":
