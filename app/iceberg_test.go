@@ -190,6 +190,18 @@ func TestHealthOnIceberg(t *testing.T) {
 	require.Equal(t, `"price" is 100 times what it was, in all 160 changed rows`, report.Tables[0].Findings[0].Message.String())
 }
 
+func TestADiffOnIcebergAllowsForDeleteFiles(t *testing.T) {
+	l := newCatalogLake(t, nil)
+	first := l.create("sales", "VALUES (1, 'tea', 10), (2, 'jam', 20), (3, 'egg', 30), (4, 'oil', 40)")
+	l.db.Delete(t, "sales", "id = 1")
+	l.db.Python(t, "lake.delete_equal('sales', 'SELECT 2::BIGINT AS id')")
+	l.insert("sales", "VALUES (2, 'jam', 21)")
+	d, err := l.Browse.OpenDiff(t.Context(), browse.DiffRequest{Table: lakeSales, From: first})
+	require.NoError(t, err)
+	defer d.Close()
+	require.Equal(t, [4]int64{0, 1, 1, 2}, [4]int64{d.Added, d.Removed, d.Changed, d.Unchanged})
+}
+
 func TestADiffOnIcebergFollowsRenamedColumns(t *testing.T) {
 	l := newCatalogLake(t, nil)
 	first := l.create("sales", "VALUES (1, 'tea', 10), (2, 'jam', 20)")

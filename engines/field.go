@@ -1,9 +1,6 @@
 package engines
 
-import (
-	"context"
-	"slices"
-)
+import "slices"
 
 // Field is a column's identity in a table whose engine numbers them. It outlasts a change of name, place or type.
 type Field struct {
@@ -48,19 +45,4 @@ func matchFields(before, after []Column) []int {
 		}
 	}
 	return places
-}
-
-// Evolver is an engine that need not read two snapshots whole, although their columns differ.
-type Evolver interface {
-	// Across gives the two sides of their diff.
-	Across(ctx context.Context, table, from, to string) (before, after Side, err error)
-}
-
-// Side is a snapshot without rows that the other has too, in the columns that MatchColumns pairs. The fields within a
-// nested column may go by the other snapshot's names, and its Native is then the type that it had.
-type Side struct {
-	Rows int64
-	Open func(ctx context.Context) (Rows, error)
-	// First gives some rows of the whole snapshot, with the same columns.
-	First func(ctx context.Context, limit int64) (Rows, error)
 }

@@ -26,12 +26,6 @@ func (r *Reader) Compare(ctx context.Context, from, to history.Snapshot, options
 // Between gives what a diff of two snapshots starts from: their change set where that can be had, and else both whole.
 // A server leaves out the rows that differ only in ignored columns.
 func (r *Reader) Between(ctx context.Context, from, to history.Snapshot, ignore ...string) (diff.Input, error) {
-	return r.between(ctx, from, to, ignore, r.betweenWhole)
-}
-
-func (r *Reader) between(ctx context.Context, from, to history.Snapshot, ignore []string,
-	otherwise func(ctx context.Context, from, to history.Snapshot) (diff.Input, error),
-) (diff.Input, error) {
 	from, err := r.Table.Examine(ctx, from)
 	if err != nil {
 		return diff.Input{}, err
@@ -49,7 +43,7 @@ func (r *Reader) between(ctx context.Context, from, to history.Snapshot, ignore 
 			return input, err
 		}
 	}
-	return otherwise(ctx, from, to)
+	return r.betweenWhole(ctx, from, to)
 }
 
 // CannotCompare is whether an engine declined to work out a change set, so that the snapshots must be read whole.

@@ -19,6 +19,7 @@ type Reader struct {
 	Work  *duck.Work
 
 	versions map[string]*store.Version
+	releases []func()
 }
 
 // Begin starts a job.
@@ -32,6 +33,9 @@ func (r *Reader) Close() {
 	r.Work.Close()
 	for _, version := range r.versions {
 		version.Close()
+	}
+	for _, release := range r.releases {
+		release()
 	}
 }
 

@@ -62,16 +62,16 @@ func (r *Reader) fewChanges(ctx context.Context, from, to history.Snapshot, key 
 
 // fewRows stands in for a change set that the server cannot work out.
 func (r *Reader) fewRows(ctx context.Context, from, to history.Snapshot) (diff.Input, error) {
-	allow := func(rows int64) error {
+	allow := func(rows int64, _ bool) error {
 		if rows > wholeSnapshots {
 			return &LargeTransferError{Rows: rows}
 		}
 		return nil
 	}
-	if evolver, can := r.Table.Source.Engine.(engines.Evolver); can {
-		return r.across(ctx, evolver, from, to, allow)
+	if files, can := r.Table.Source.Engine.(fileReader); can {
+		return r.fromFiles(ctx, files, from, to, allow)
 	}
-	if err := allow(from.Rows + to.Rows); err != nil {
+	if err := allow(from.Rows+to.Rows, false); err != nil {
 		return diff.Input{}, err
 	}
 	return r.betweenWhole(ctx, from, to)

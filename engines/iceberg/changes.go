@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/apache/iceberg-go"
+
 	"lookback/engines"
 	"lookback/engines/errs"
+	"lookback/engines/iceberg/restapi"
 	"lookback/preview/duck"
 )
 
@@ -107,12 +110,36 @@ func (t table) comparable(fromID, toID string) (from, to view, err error) {
 
 // filesOf lists the data files of two snapshots, without those that they share if these read alike.
 func (t table) filesOf(ctx context.Context, from, to view, readAlike bool) (earlier, later []*file, err error) {
-	plans, err := inParallel(ctx, []view{from, to}, func(ctx context.Context, v view) (plan, error) { return t.plan(ctx, v.snapshot) })
+	lists, err := inParallel(ctx, []*restapi.Snapshot{from.snapshot, to.snapshot}, t.listManifests)
+	if err != nil {
+		return nil, nil, err
+	}
+	if readAlike {
+		lists[0], lists[1] = unsharedManifests(lists[0], lists[1])
+	}
+	plans, err := inParallel(ctx, lists, t.planOf)
 	earlier, later = plans[0].data, plans[1].data
 	if readAlike {
 		earlier, later = without(earlier, later), without(later, earlier)
 	}
 	return earlier, later, err
+}
+
+// unsharedManifests leaves out those that both lists have, unless deletes could make their files read differently.
+func unsharedManifests(a, b []iceberg.ManifestFile) (onlyA, onlyB []iceberg.ManifestFile) {
+	balance := map[string]int{}
+	for i, manifest := range slices.Concat(a, b) {
+		switch {
+		case manifest.ManifestContent() != iceberg.ManifestContentData:
+			return a, b
+		case i < len(a):
+			balance[manifest.FilePath()]++
+		default:
+			balance[manifest.FilePath()]--
+		}
+	}
+	isShared := func(manifest iceberg.ManifestFile) bool { return balance[manifest.FilePath()] == 0 }
+	return slices.DeleteFunc(a, isShared), slices.DeleteFunc(b, isShared)
 }
 
 // between reads the files that only one of two snapshots has, or has with other deletes.

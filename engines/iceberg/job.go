@@ -35,11 +35,16 @@ func (e *Engine) begin(ctx context.Context, name string) (*job, error) {
 }
 
 func (t table) begin() (*job, error) {
-	e := t.engine
-	work, err := e.db.Begin()
+	work, err := t.engine.db.Begin()
 	if err != nil {
 		return nil, err
 	}
+	return t.join(work)
+}
+
+// join makes a job of some work that has begun.
+func (t table) join(work *duck.Work) (_ *job, err error) {
+	e := t.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.scratch == nil {
@@ -50,6 +55,13 @@ func (t table) begin() (*job, error) {
 
 func (j *job) close() {
 	j.work.Close()
+	j.release()
+}
+
+// release lets the cache have the job's files.
+func (j *job) release() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	for _, release := range j.releases {
 		release()
 	}

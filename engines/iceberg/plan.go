@@ -114,11 +114,15 @@ func unreadable(location string, err error) error {
 	return errs.New(errs.Damaged, "the table's file %q cannot be read (%w); choose another snapshot", location, err)
 }
 
-func (t table) plan(ctx context.Context, snapshot *restapi.Snapshot) (p plan, err error) {
+func (t table) plan(ctx context.Context, snapshot *restapi.Snapshot) (plan, error) {
 	manifests, err := t.listManifests(ctx, snapshot)
 	if err != nil {
-		return p, err
+		return plan{}, err
 	}
+	return t.planOf(ctx, manifests)
+}
+
+func (t table) planOf(ctx context.Context, manifests []iceberg.ManifestFile) (p plan, err error) {
 	entries, err := inParallel(ctx, manifests, t.entries)
 	if err != nil {
 		return p, err

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"lookback/app/apptest"
+	"lookback/app/browse"
 	"lookback/app/change"
 	"lookback/app/projects"
 	"lookback/engines"
@@ -31,6 +32,14 @@ func TestSparkGoesOnAfterEachChange(t *testing.T) {
 			_, err := w.Projects.Add(t.Context(), projects.Request{Name: "lake", Connection: &engines.Connection{URL: f.lake.URL}})
 			require.NoError(t, err)
 			request := change.Request{Table: apptest.Ref("lake/sales"), Confirm: sales}
+			history := w.History("lake/sales").Snapshots
+			// Only the rows that Spark wrote count, although the columns were changed on the way.
+			for from, want := range map[string][3]int64{good: {0, 1, 20}, history[len(history)-1].ID: {100, 3, 10}} {
+				d, err := w.Browse.OpenDiff(t.Context(), browse.DiffRequest{Table: request.Table, From: from})
+				require.NoError(t, err)
+				require.Equal(t, want, [3]int64{d.Added, d.Removed, d.Changed})
+				d.Close()
+			}
 			undo := func() {
 				_, err := w.Change.Undo(t.Context(), request)
 				require.NoError(t, err)

@@ -10,33 +10,63 @@ import (
 	"lookback/preview/duck"
 )
 
-var _ engines.Evolver = (*Engine)(nil)
-
-// Across leaves out the files that two snapshots share, unless a change of columns makes those read differently.
-func (e *Engine) Across(ctx context.Context, name, fromID, toID string) (before, after engines.Side, err error) {
-	j, err := e.begin(ctx, name)
+// Sides gives the two sides of a diff, as part of its work. They leave out the files that both snapshots have, unless a
+// change of columns makes those read differently.
+func (e *Engine) Sides(ctx context.Context, work *duck.Work, name, fromID, toID string, allow duck.Allow) (sides duck.Sides, err error) {
+	sides.Release = func() {}
+	t, err := e.load(ctx, name)
 	if err != nil {
-		return before, after, err
+		return sides, err
 	}
-	defer j.close()
+	j, err := t.join(work)
+	if err != nil {
+		return sides, err
+	}
+	sides.Release = j.release
 	from, err := j.view(fromID)
 	if err != nil {
-		return before, after, err
+		return sides, err
 	}
 	to, err := j.view(toID)
 	if err != nil {
-		return before, after, err
+		return sides, err
 	}
+	sameColumns := duck.SameColumns(from.columns, to.columns)
 	alike := align(&from, &to)
 	earlier, later, err := j.filesOf(ctx, from, to, alike)
+	if err == nil {
+		err = allow(plan{data: slices.Concat(earlier, later)}.totals().records, sameColumns)
+	}
+	if err == nil {
+		sides.Before, err = j.counted(ctx, earlier, from)
+	}
+	if err == nil {
+		sides.After, err = j.counted(ctx, later, to)
+	}
+	sides.First = func(ctx context.Context, limit int64) (before, after duck.Relation, err error) {
+		if before, err = j.first(ctx, from, limit); err == nil {
+			after, err = j.first(ctx, to, limit)
+		}
+		return before, after, err
+	}
+	return sides, err
+}
+
+func (j *job) counted(ctx context.Context, files []*file, v view) (rows duck.Bag, err error) {
+	rows.Count = plan{data: files}.totals().records
+	rows.Relation, err = j.rows(ctx, files, v)
+	if err == nil && slices.ContainsFunc(files, func(f *file) bool { return len(f.deletes) > 0 }) {
+		rows.Count, err = j.work.Count(ctx, rows.Relation)
+	}
+	return rows, err
+}
+
+func (j *job) first(ctx context.Context, v view, limit int64) (duck.Relation, error) {
+	sql, err := j.page(ctx, v, engines.Query{Limit: limit})
 	if err != nil {
-		return before, after, err
+		return duck.Relation{}, err
 	}
-	if before, err = j.side(ctx, from, earlier); err != nil {
-		return before, after, err
-	}
-	after, err = j.side(ctx, to, later)
-	return before, after, err
+	return j.work.Keep(ctx, duck.Relation{Columns: v.columns, SQL: sql})
 }
 
 // align has the older view read a nested column in the newer one's shape, where that hides no value. It says whether
@@ -87,38 +117,4 @@ func keepsFields(was, is iceberg.Type) bool {
 		}
 	}
 	return true
-}
-
-func (j *job) side(ctx context.Context, v view, files []*file) (side engines.Side, err error) {
-	stream := func(ctx context.Context, query func(*job) (string, error)) (engines.Rows, error) {
-		return j.engine.streaming(ctx, j.Name, func(j *job) ([]engines.Column, string, error) {
-			sql, err := query(j)
-			return v.columns, "SELECT " + duck.Texts(v.columns) + " FROM (" + sql + ")", err
-		})
-	}
-	side.Open = func(ctx context.Context) (engines.Rows, error) {
-		return stream(ctx, func(j *job) (string, error) {
-			rows, err := j.rows(ctx, files, v)
-			return rows.SQL, err
-		})
-	}
-	side.First = func(ctx context.Context, limit int64) (engines.Rows, error) {
-		return stream(ctx, func(j *job) (string, error) { return j.page(ctx, v, engines.Query{Limit: limit}) })
-	}
-	// Only a file with deletes has to be fetched to be counted.
-	var thinned []*file
-	for _, f := range files {
-		if len(f.deletes) > 0 {
-			thinned = append(thinned, f)
-		} else {
-			side.Rows += f.Count()
-		}
-	}
-	rows, err := j.rows(ctx, thinned, v)
-	if err != nil {
-		return side, err
-	}
-	left, err := j.work.Count(ctx, rows)
-	side.Rows += left
-	return side, err
 }
