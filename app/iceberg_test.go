@@ -72,6 +72,22 @@ func (l *catalogLake) requireLive(table string, want ...string) {
 	require.Equal(l.t, want, slices.Sorted(slices.Values(ducktest.Lines(l.db.Read(l.t, table)))))
 }
 
+// goDownAfter lets the first request with some text take effect, and answers neither it nor any later one.
+func (l *catalogLake) goDownAfter(text string) {
+	var down atomic.Bool
+	l.fault.Store(new(catalogFault(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if strings.Contains(string(body), text) && !down.Swap(true) {
+			catalog.ServeHTTP(httptest.NewRecorder(), r)
+		}
+		if down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		catalog.ServeHTTP(w, r)
+	})))
+}
+
 var confirmedSales = change.Request{Table: lakeSales, Confirm: "sales"}
 
 func TestMendsOnIceberg(t *testing.T) {
@@ -132,24 +148,12 @@ func TestAMendOnIcebergThatWasCutOffIsSettledAndCanBeUndone(t *testing.T) {
 	l := newCatalogLake(t, nil)
 	l.create("sales", "VALUES (1, 'tea', 10)")
 	bad := l.insert("sales", "VALUES (2, 'jam', 20)")
-	var down atomic.Bool
-	l.fault.Store(new(catalogFault(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
-		body, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		if strings.Contains(string(body), "add-snapshot") {
-			catalog.ServeHTTP(httptest.NewRecorder(), r)
-			down.Store(true)
-		}
-		if down.Load() {
-			panic(http.ErrAbortHandler)
-		}
-		catalog.ServeHTTP(w, r)
-	})))
+	l.goDownAfter("add-snapshot")
 	_, err := l.Change.UndoWrite(t.Context(), change.UndoWriteRequest{Request: confirmedSales, Snapshot: bad})
 	apptest.RequireCode(t, errs.OutcomeUnknown, err)
 	l.requireLive("sales", "1|tea|10")
 
-	down.Store(false)
+	l.fault.Store(new(catalogFault(nil)))
 	_, err = apptest.New(t, apptest.At(l.Home())).Change.Undo(t.Context(), confirmedSales)
 	require.NoError(t, err)
 	l.requireLive("sales", "1|tea|10", "2|jam|20")
@@ -285,16 +289,7 @@ func TestARevertOnIcebergIsOneCommitAndIsSettledWithItsTag(t *testing.T) {
 	l := newCatalogLake(t, nil)
 	good := l.create("sales", "VALUES (1, 'tea', 10)")
 	bad := l.insert("sales", "VALUES (2, 'jam', 20)")
-	var down atomic.Bool
-	l.fault.Store(new(catalogFault(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
-		if r.Method == http.MethodPost && !down.Swap(true) {
-			catalog.ServeHTTP(httptest.NewRecorder(), r)
-		}
-		if down.Load() {
-			panic(http.ErrAbortHandler)
-		}
-		catalog.ServeHTTP(w, r)
-	})))
+	l.goDownAfter("set-snapshot-ref")
 	_, err := l.Change.Revert(t.Context(), change.RevertRequest{Request: confirmedSales, Snapshot: good})
 	apptest.RequireCode(t, errs.OutcomeUnknown, err)
 	l.requireLive("sales", "1|tea|10")
