@@ -206,6 +206,20 @@ func TestADiffOnIcebergAllowsForDeleteFiles(t *testing.T) {
 	require.Equal(t, [4]int64{0, 1, 1, 2}, [4]int64{d.Added, d.Removed, d.Changed, d.Unchanged})
 }
 
+func TestADiffOfARewrittenIcebergFileDoesNotDependOnItsOrder(t *testing.T) {
+	const rows = "SELECT range AS id, if(range = 1, NULL, 'nan'::DOUBLE) AS ratio, [range] AS list FROM range(6)"
+	for _, order := range []string{"id", "id DESC"} {
+		l := newCatalogLake(t, nil)
+		l.db.Python(t, "lake.create_like('sales', args[0]); lake.insert('sales', args[0])", rows)
+		l.db.Python(t, "lake.rewrite('sales', args[0])",
+			"SELECT if(id = 5, 9, id) AS id, if(id = 2, NULL, ratio) AS ratio, if(id = 3, [NULL], list) AS list FROM rows ORDER BY "+order)
+		d, err := l.Browse.OpenDiff(t.Context(), browse.DiffRequest{Table: lakeSales})
+		require.NoError(t, err)
+		require.Equal(t, [4]int64{1, 1, 2, 3}, [4]int64{d.Added, d.Removed, d.Changed, d.Unchanged}, order)
+		d.Close()
+	}
+}
+
 func TestADiffOnIcebergFollowsRenamedColumns(t *testing.T) {
 	l := newCatalogLake(t, nil)
 	first := l.create("sales", "VALUES (1, 'tea', 10), (2, 'jam', 20)")

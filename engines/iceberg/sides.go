@@ -34,14 +34,18 @@ func (e *Engine) Sides(ctx context.Context, work *duck.Work, name, fromID, toID 
 	sameColumns := duck.SameColumns(from.columns, to.columns)
 	alike := align(&from, &to)
 	earlier, later, err := j.filesOf(ctx, from, to, alike)
+	both := plan{data: slices.Concat(earlier, later)}.totals()
 	if err == nil {
-		err = allow(plan{data: slices.Concat(earlier, later)}.totals().records, sameColumns)
+		err = allow(both.records, sameColumns)
 	}
 	if err == nil {
 		sides.Before, err = j.counted(ctx, earlier, from)
 	}
 	if err == nil {
 		sides.After, err = j.counted(ctx, later, to)
+	}
+	if err == nil && sameFields(from.schema, to.schema) && mayCancelInPlace(sides, both) {
+		sides.Before, sides.After, err = j.cancelInPlace(ctx, sides.Before, sides.After)
 	}
 	sides.First = func(ctx context.Context, limit int64) (before, after duck.Relation, err error) {
 		if before, err = j.first(ctx, from, limit); err == nil {
