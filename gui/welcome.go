@@ -37,7 +37,7 @@ func newWelcome(w *Window) *welcome {
 		parts.Pad(12, 0, container.NewBorder(nil, nil, container.NewCenter(icon), nil, parts.Pad(0, 8, parts.Tight(parts.Title("Lookback"),
 			parts.Hint(words.T("See what a table held before, find what changed, and put it back.")))))),
 		offer(words.T("Try it on sample data"), words.T("Four weeks of a coffee shop's nightly loads, some of which went wrong."), page.demo),
-		offer(words.T("Work on your lakehouse"), words.T("StarRocks or Databend. Connecting changes nothing there."),
+		offer(words.T("Work on your lakehouse"), words.T("An Iceberg catalog, StarRocks or Databend. Connecting changes nothing there."),
 			parts.NewButton(words.T("Connect to a server…"), theme.StorageIcon(), func() { project.Connect(w.desk) })),
 		offer(words.T("Work on files"), words.T("CSV, Excel, JSON Lines or Parquet. You can also drop them on this window."),
 			parts.NewButton(words.T("Load a file…"), theme.UploadIcon(), w.pickAndLoad),

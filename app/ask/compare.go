@@ -89,6 +89,9 @@ func (c *comparison) run(ctx context.Context) (*browse.Diff, error) {
 
 func (c *comparison) openTables(ctx context.Context) (err error) {
 	filters := [2][]engines.Filter{c.options.WhereBefore(), c.options.Where}
+	if before, after := c.request.Before, c.request.After; before.Table == after.Table && before.Snapshot != after.Snapshot {
+		filters = [2][]engines.Filter{} // the diff of two snapshots filters for itself, and knows of renamed columns
+	}
 	for i, side := range c.sides() {
 		if side.IsFile() {
 			continue

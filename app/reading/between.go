@@ -32,10 +32,10 @@ func (r *Reader) inputFor(ctx context.Context, from, to history.Snapshot, option
 		}
 		return r.betweenWhole(ctx, from, to)
 	case len(options.Where) == 0:
-		return r.Between(ctx, from, to, options.Ignore...)
+		return r.toCompare(ctx, from, to, options.Ignore...)
 	}
 	// A change in an ignored column can still take a row into the filter, or out of it.
-	input, err = r.Between(ctx, from, to)
+	input, err = r.toCompare(ctx, from, to)
 	if err == nil && input.Sides == diff.ChangeSets {
 		input.AfterRows, err = r.Count(ctx, to, options.Where)
 	}

@@ -97,9 +97,9 @@ type Summary struct {
 // DifferingRows counts the rows that the diff lists.
 func (s Summary) DifferingRows() int64 { return s.Added + s.Removed + s.Changed }
 
-// ColumnsDiffer is whether a column that is not ignored was added, removed or retyped.
+// ColumnsDiffer is whether a column that is not ignored was added, removed, retyped or renamed.
 func (s Summary) ColumnsDiffer() bool {
-	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Status != ColumnSame && !c.Ignored })
+	return slices.ContainsFunc(s.Columns, func(c Column) bool { return (c.Status != ColumnSame || c.Renamed) && !c.Ignored })
 }
 
 // Differs is whether the two sides differ at all.
@@ -228,7 +228,8 @@ func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, option
 		d.Columns[i].Ignored = true
 	}
 	for i, column := range d.Columns {
-		if column.NameBefore != "" && sameName(column.NameBefore, column.Name) {
+		d.Columns[i].Renamed = column.NameBefore != "" && d.fields[i].column[before].IsSameField(d.fields[i].column[after])
+		if d.Columns[i].Renamed || column.NameBefore != "" && sameName(column.NameBefore, column.Name) {
 			d.warn(say.Text("Column %q was renamed %q. Its values are still compared.", column.NameBefore, column.Name))
 		}
 		if column.Compared() && (d.fields[i].column[before].Inexact || d.fields[i].column[after].Inexact) {

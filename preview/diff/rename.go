@@ -26,7 +26,7 @@ func ParseRename(text string) (Rename, error) {
 
 // PairColumns is engines.MatchColumns with some of the earlier columns renamed.
 func PairColumns(before, after []engines.Column, renames []Rename) ([]engines.ColumnPair, error) {
-	renamed := slices.Clone(before)
+	renamed, after := slices.Clone(before), slices.Clone(after)
 	moved := map[int]bool{}
 	for _, rename := range renames {
 		from, err := engines.FindColumn(before, rename.Old)
@@ -42,6 +42,8 @@ func PairColumns(before, after []engines.Column, renames []Rename) ([]engines.Co
 		}
 		moved[from] = true
 		renamed[from].Name = after[to].Name
+		// A person's word goes before the table's own ids.
+		renamed[from].Field, after[to].Field = engines.Field{}, engines.Field{}
 	}
 	for from := range moved {
 		for other := range renamed {

@@ -14,7 +14,7 @@ func (d *Diff) terms(options Options) []say.Sentence {
 		terms = append(terms, say.Text("Only rows where %s were compared.", joined(options.Where)))
 	}
 	for _, column := range d.Columns {
-		if column.NameBefore != "" && !sameName(column.NameBefore, column.Name) {
+		if column.NameBefore != "" && !column.Renamed && !sameName(column.NameBefore, column.Name) {
 			terms = append(terms, say.Text("Column %q was compared with %q.", column.NameBefore, column.Name))
 		}
 	}
