@@ -98,8 +98,12 @@ class Accounts:
         if not users or users[0][1] == "sha256_password":
             return None
         role = users[0][0] or "public"
-        account = Account(name, role, self._grants("user", name))
-        account.creating = self._grants("role", role, expanded=False) | self._grants("user", name, expanded=False)
+        of_role = self._grants("role", role, expanded=False)
+        account = Account(name, role, self._grants("user", name), of_role | self._grants("user", name, expanded=False))
+        if not of_role <= account.grants:
+            # A grant can be missing from the engine's cache of roles, if another session reloaded that at the same moment.
+            self.query(f"CREATE ROLE IF NOT EXISTS {string(role)}")
+            account.grants = self._grants("user", name)
         return account
 
     def _grants(self, kind: str, name: str, *, expanded: bool = True) -> set[Grant]:
