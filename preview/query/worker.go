@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/url"
 	"os"
+	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ import (
 
 // serve is the whole life of a worker. It ends when its parent does, which closes in.
 func serve(in io.Reader, out io.Writer) {
+	signal.Ignore(os.Interrupt) // Ctrl+C reaches the parent too, which must not take it for a crash
 	messages, replies := json.NewDecoder(in), json.NewEncoder(out)
 	var t task
 	if messages.Decode(&t) != nil {
