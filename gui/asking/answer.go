@@ -121,23 +121,15 @@ func (v *answerView) showValue(at grid.Position) {
 }
 
 func (v *answerView) copySelection(withHeaders bool) {
-	answer := v.answer
 	first, last := v.grid.Selection()
-	from, to, count := max(0, first.Column-1), last.Column, last.Row-first.Row+1
-	if to == 0 {
-		to = len(answer.Columns) // a row's number stands for the whole row
+	var positions []int
+	for i := range v.answer.Columns {
+		// A row's number stands for the whole row.
+		if column := i + 1; last.Column == 0 || first.Column <= column && column <= last.Column {
+			positions = append(positions, i)
+		}
 	}
-	v.CopyRows(count, func(ctx context.Context) (string, error) {
-		var texts [][]string
-		if withHeaders {
-			texts = append(texts, engines.ColumnNames(answer.Columns[from:to]))
-		}
-		rows, err := answer.Page(ctx, first.Row, count)
-		for _, row := range rows {
-			texts = append(texts, lists.Map(row[from:to], func(cell engines.Cell) string { return cell.Text }))
-		}
-		return grid.ClipboardText(texts), err
-	})
+	v.CopyCells(v.answer.Page, v.answer.Columns, first.Row, last.Row-first.Row+1, positions, withHeaders)
 }
 
 func (v *answerView) askExport() {

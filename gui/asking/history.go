@@ -22,6 +22,13 @@ func remember(history *[]desk.Asked, asked desk.Asked) {
 	*history = append([]desk.Asked{asked}, others[:min(len(others), mostRemembered-1)]...)
 }
 
+// rememberDraft keeps a statement that was typed and never run, too.
+func (p *sqlPage) rememberDraft() {
+	if text := p.editor.Text; text != p.untouched && strings.TrimSpace(text) != "" {
+		remember(p.Asked, p.asked())
+	}
+}
+
 func (p *sqlPage) showHistory() {
 	list := grid.NewList(
 		grid.TextField(words.Zoned(words.T("When")), func(asked desk.Asked) string { return words.Time(asked.Time.Truncate(time.Second)) }),
@@ -32,9 +39,7 @@ func (p *sqlPage) showHistory() {
 	dialog.Ask(words.T("Open"), func() {
 		asked, _ := list.Item()
 		dialog.Close()
-		if p.editor.Text != p.untouched && strings.TrimSpace(p.editor.Text) != "" {
-			remember(p.Asked, p.asked())
-		}
+		p.rememberDraft()
 		p.running.Drop()
 		p.answer.clear("")
 		p.restore(asked)

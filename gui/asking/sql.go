@@ -144,11 +144,8 @@ func (p *sqlPage) Reload() {
 	p.update()
 }
 
-// Close keeps a statement that was typed and never run, too.
 func (p *sqlPage) Close() {
-	if text := p.editor.Text; text != p.untouched && strings.TrimSpace(text) != "" {
-		remember(p.Asked, p.asked())
-	}
+	p.rememberDraft()
 	task.Drop(&p.running, &p.listing)
 	p.answer.clear("")
 	p.Release(p.session)

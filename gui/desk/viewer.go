@@ -2,6 +2,7 @@ package desk
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"unicode/utf8"
 
@@ -10,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"lookback/app/lists"
 	"lookback/engines"
 	"lookback/gui/grid"
 	"lookback/gui/look"
@@ -70,6 +72,21 @@ func describeValue(value engines.Cell) (shown, about string) {
 		shown = indented.String()
 	}
 	return shown, about
+}
+
+// CopyCells is CopyRows for the columns at some positions, of rows that come in pages.
+func (d *Desk) CopyCells(page grid.Fetch[[]engines.Cell], columns []engines.Column, offset, count int64, positions []int, withHeaders bool) {
+	d.CopyRows(count, func(ctx context.Context) (string, error) {
+		var texts [][]string
+		if withHeaders {
+			texts = append(texts, lists.Map(positions, func(i int) string { return columns[i].Name }))
+		}
+		rows, err := page(ctx, offset, count)
+		for _, row := range rows {
+			texts = append(texts, lists.Map(positions, func(i int) string { return row[i].Text }))
+		}
+		return grid.ClipboardText(texts), err
+	})
 }
 
 // CopyRows reads a selection that may not all be in memory, and puts it on the clipboard.

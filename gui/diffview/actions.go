@@ -15,9 +15,8 @@ import (
 
 // actions are what the view offers.
 type actions struct {
-	next, previous, pickKey, leeway *parts.Action
-	addFilter, sort                 *parts.Action
-	onlyChanged, columns, export    *parts.Action
+	next, previous, pickKey, leeway    *parts.Action
+	sort, onlyChanged, columns, export *parts.Action
 }
 
 func (v *View) makeActions() {
@@ -27,13 +26,6 @@ func (v *View) makeActions() {
 	v.previous = &parts.Action{Label: words.T("Previous change"), Key: fyne.KeyJ, Shift: true, When: hasRows, Do: func() { v.step(-1) }}
 	v.pickKey = &parts.Action{Label: words.T("Key…"), Icon: look.KeyIcon, When: opened, Do: v.askKey}
 	v.leeway = &parts.Action{Key: fyne.KeyT, Shift: true, When: opened, On: func() bool { return !isExact(v.options) }, Do: v.askLeeway}
-	v.addFilter = &parts.Action{Label: words.T("Filter"), Icon: look.FilterIcon, Key: fyne.KeyF, Shift: true, On: v.filters.Editor.Visible, Do: func() {
-		if v.showFilters(!v.filters.Editor.Visible()); v.filters.Editor.Visible() {
-			v.Focus(v.filters.Value)
-		} else {
-			v.Focus(v.Grid)
-		}
-	}}
 	v.sort = &parts.Action{Label: words.T("Sort by this column"), When: func() bool { return v.HasSelection() && v.Grid.Selected().Column > 0 },
 		Do: func() { v.sortBy(v.Grid.Selected().Column) }}
 	v.onlyChanged = &parts.Action{Label: words.T("Changed columns only"), On: func() bool { return v.changedOnly }, Do: func() {
@@ -47,11 +39,7 @@ func (v *View) makeActions() {
 
 // Actions lists what the view offers to a menu.
 func (v *View) Actions() []*parts.Action {
-	search := &parts.Action{Label: words.T("Search all columns"), Key: fyne.KeyF, Do: func() {
-		v.Focus(v.search)
-		v.search.TypedShortcut(&fyne.ShortcutSelectAll{})
-	}}
-	return []*parts.Action{v.next, v.previous, search, v.addFilter, v.sort, v.pickKey, v.leeway, v.onlyChanged, v.columns, v.export}
+	return []*parts.Action{v.next, v.previous, v.filters.Find, v.filters.Toggle, v.sort, v.pickKey, v.leeway, v.onlyChanged, v.columns, v.export}
 }
 
 // ExportButton is for the owner's footer.

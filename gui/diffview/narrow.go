@@ -10,7 +10,6 @@ import (
 	"lookback/gui/desk"
 	"lookback/gui/grid"
 	"lookback/gui/look"
-	"lookback/gui/parts"
 	"lookback/gui/task"
 	"lookback/gui/words"
 )
@@ -58,10 +57,8 @@ func (v *View) relist() {
 
 func (v *View) showEveryRow() {
 	v.narrowing = browse.Narrowing{}
-	v.search.Text = ""
-	v.search.Refresh()
 	v.groups.by.Choose("")
-	v.filters.Set(nil)
+	v.filters.Clear()
 }
 
 // offerColumns follows a new diff, which may lack the columns that the last one was narrowed by.
@@ -82,21 +79,6 @@ func columnsOf(columns []browse.DiffColumn) []engines.Column {
 
 // Columns are the diff's, as a table's.
 func (v *View) Columns() []engines.Column { return columnsOf(v.Diff.Columns) }
-
-func (v *View) find() {
-	if v.typing.Drop(); v.narrowing.Search != v.search.Text {
-		v.narrowing.Search = v.search.Text
-		v.narrow()
-	}
-}
-
-// showFilters shows or hides the editor. The filters in force stay in sight.
-func (v *View) showFilters(editing bool) {
-	parts.SetVisible(v.filters.Editor, editing)
-	parts.SetVisible(v.filters.Content, editing || len(v.filters.List) > 0)
-	parts.Update(v.addFilter)
-	v.Content.Refresh()
-}
 
 func (v *View) sortBy(lane int) {
 	if column := v.lanes[lane].column; column != markLane {

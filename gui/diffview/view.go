@@ -55,13 +55,12 @@ type View struct {
 	lanes       []lane
 	pager       *grid.Pager[browse.DiffRow]
 
-	opening, narrowingDown, filtering, selecting, summing, explaining, typing task.Slot
+	opening, narrowingDown, filtering, selecting, summing, explaining task.Slot
 
 	banner, terms parts.Banner
 	pattern       *parts.Text
 	counts        *parts.Toolbar
-	search        *parts.Entry
-	filters       *finding.Filters
+	filters       *finding.Controls
 	groups        *groups
 	actions
 }
@@ -75,12 +74,8 @@ func New(d *desk.Desk, name string) *View {
 	v.pager = grid.NewPager[browse.DiffRow](d.Tasks, v.Grid, func(err error) { desk.Problem(v.banner, err, v.open) })
 	v.pager.OnPage = func() { v.OnChange() }
 
-	v.search = parts.NewEntry(words.T("Search"), "")
-	v.search.OnChanged = func(string) { task.AfterTyping(d.Tasks, &v.typing, v.find) }
-	v.search.OnSubmitted, v.search.OnDown = func(string) { v.find() }, v.Grid.Focus
-	v.filters = finding.NewFilters(func() {
-		v.narrowing.Where = v.filters.List
-		v.showFilters(v.filters.Editor.Visible())
+	v.filters = finding.NewControls(d, v.Grid, words.T("Search"), func() {
+		v.narrowing.Where, v.narrowing.Search = v.filters.List, v.filters.Searched()
 		v.narrow()
 	})
 	v.groups = newGroups(v)
@@ -89,11 +84,11 @@ func New(d *desk.Desk, name string) *View {
 	v.pattern = parts.NewText(look.Accent, "")
 	v.Pattern, v.Footer = parts.Lines(v.pattern), parts.NewToolbar(d.Canvas)
 	more := parts.MenuButton(words.T("Show"), func() []*fyne.MenuItem { return parts.Items(v.next, v.previous, v.onlyChanged, v.columns) })
-	tools := parts.NewToolbar(d.Canvas, parts.Sized(130, 0, v.search), v.addFilter.Button(), v.groups.by, v.leeway.Button(), v.pickKey.Button(), more)
+	tools := parts.NewToolbar(d.Canvas, parts.Sized(130, 0, v.filters.Search), v.filters.Toggle.Button(), v.groups.by, v.leeway.Button(), v.pickKey.Button(), more)
 	rows := container.NewBorder(nil, nil, v.groups.content, nil, v.Grid)
 	v.Content = parts.Fill(rows, parts.Pad(2, 8, parts.Column(tools.Container, v.filters.Content, v.counts.Container)), parts.Pad(2, 4, v.Pattern),
 		v.terms.Container, v.banner.Container, rows, parts.NewPanel(look.Surface, parts.Bar(v.Footer.Container)))
-	v.showFilters(false)
+	v.filters.OnResize = v.Content.Refresh
 	v.forget()
 	return v
 }
@@ -121,7 +116,8 @@ func (v *View) Idle(why string) {
 
 // Close frees the diff.
 func (v *View) Close() {
-	task.Drop(&v.opening, &v.narrowingDown, &v.filtering, &v.selecting, &v.explaining, &v.typing, &v.groups.counting)
+	task.Drop(&v.opening, &v.narrowingDown, &v.filtering, &v.selecting, &v.explaining, &v.groups.counting)
+	v.filters.Close()
 	v.pager.Close()
 	v.list(listed{})
 	if v.Diff != nil {

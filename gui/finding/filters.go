@@ -17,12 +17,12 @@ import (
 type Filters struct {
 	// Content is what goes on the screen.
 	Content fyne.CanvasObject
-	// Editor is the part of it in which a filter is made.
-	Editor fyne.CanvasObject
 	// Value is where a filter's value is typed.
 	Value *parts.Entry
 	List  []engines.Filter
 
+	// editor is the part of Content in which a filter is made.
+	editor  fyne.CanvasObject
 	changed func()
 	columns []engines.Column
 	column  *parts.Choice[string]
@@ -45,8 +45,8 @@ func NewFilters(changed func()) *Filters {
 	add := parts.NewButton(words.T("Add filter"), look.FilterIcon, f.addTyped)
 	f.chips.Hide()
 	f.column.MaxWidth = 160
-	f.Editor = parts.Flow(f.column, f.op, parts.Sized(140, 0, f.Value), add)
-	f.Content = parts.Column(f.Editor, f.problem, f.chips)
+	f.editor = parts.Flow(f.column, f.op, parts.Sized(140, 0, f.Value), add)
+	f.Content = parts.Column(f.editor, f.problem, f.chips)
 	return f
 }
 
@@ -88,14 +88,13 @@ func (f *Filters) AddPending() bool {
 }
 
 // Add adds filters.
-func (f *Filters) Add(filters ...engines.Filter) { f.Set(slices.Concat(f.List, filters)) }
+func (f *Filters) Add(filters ...engines.Filter) { f.set(slices.Concat(f.List, filters)) }
 
-// Set replaces the filters.
-func (f *Filters) Set(list []engines.Filter) {
+func (f *Filters) set(list []engines.Filter) {
 	f.List = list
 	chips := make([]fyne.CanvasObject, len(list))
 	for i, filter := range list {
-		chips[i] = parts.NewButton(f.describe(filter), theme.CancelIcon(), func() { f.Set(slices.Concat(list[:i], list[i+1:])) })
+		chips[i] = parts.NewButton(f.describe(filter), theme.CancelIcon(), func() { f.set(slices.Concat(list[:i], list[i+1:])) })
 	}
 	parts.SetVisible(f.chips, len(list) > 0)
 	parts.Replace(f.chips, chips...)

@@ -32,18 +32,18 @@ type explorer struct {
 	asked   *browse.ViewRequest
 	askedAt string
 
-	grid         *grid.Grid
-	pager        *grid.Pager[[]engines.Cell]
-	asOf         *parts.Choice[string]
-	filters      *finding.Filters
-	search, goTo *parts.Entry
-	place        *parts.Text
-	aside        *aside
+	grid    *grid.Grid
+	pager   *grid.Pager[[]engines.Cell]
+	asOf    *parts.Choice[string]
+	filters *finding.Controls
+	goTo    *parts.Entry
+	place   *parts.Text
+	aside   *aside
 	// shown has the position in the view of each of the grid's columns, after that of the rows' numbers.
 	shown        []int
 	past, banner parts.Banner
 
-	opening, choosing, typing, adding task.Slot
+	opening, choosing, adding task.Slot
 
 	explorerActions
 }
@@ -53,7 +53,6 @@ func newExplorer(p *Page) *explorer {
 		page:    p,
 		request: browse.ViewRequest{Table: p.ref, InKeyOrder: true},
 		asOf:    parts.NewChoice[string](),
-		search:  parts.NewEntry(words.T("Search all columns"), ""),
 		goTo:    parts.NewEntry(words.T("Go to row"), ""),
 		place:   parts.Hint("").Clipped(),
 		past:    parts.NewBanner(),
@@ -66,40 +65,22 @@ func newExplorer(p *Page) *explorer {
 	e.pager = grid.NewPager[[]engines.Cell](p.Tasks, e.grid, func(err error) { desk.Problem(e.banner, err, e.open) })
 	e.aside = newAside(e)
 	e.pager.OnPage = e.aside.follow
-	e.filters = finding.NewFilters(func() {
-		e.request.Filters = e.filters.List
-		e.showFilters(e.filters.Editor.Visible())
+	e.filters = finding.NewControls(p.Desk, e.grid, words.T("Search all columns"), func() {
+		e.request.Filters, e.request.Search = e.filters.List, e.filters.Searched()
 		e.open()
 	})
-	e.search.OnChanged = func(string) { task.AfterTyping(p.Tasks, &e.typing, e.find) }
-	e.search.OnSubmitted, e.search.OnDown = func(string) { e.find() }, e.Focus
 	e.asOf.OnPick, e.asOf.MaxWidth, e.goTo.OnSubmitted = e.show, 230, e.jump
 	e.makeActions()
 
-	tools := parts.Flow(parts.Captioned(words.T("As of"), e.asOf), parts.Sized(190, 0, e.search),
-		e.filter.Button(), e.columns.Button(), e.values.Button(), e.record.Button())
+	tools := parts.Flow(parts.Captioned(words.T("As of"), e.asOf), parts.Sized(190, 0, e.filters.Search),
+		e.filters.Toggle.Button(), e.columns.Button(), e.values.Button(), e.record.Button())
 	rows := container.NewBorder(nil, nil, nil, e.aside.content, e.grid)
 	where := container.NewBorder(nil, nil, parts.Sized(120, 0, e.goTo), nil, parts.Sized(220, 0, e.place))
 	foot := parts.Spread(where, parts.UnlessLow(p.Canvas, e.history.Button()), e.bisect.Button(), e.vanished.Button(), e.export.Button())
 	e.content = parts.Fill(rows, parts.Bar(parts.Column(tools, e.filters.Content)), e.past.Container, e.banner.Container, rows,
 		parts.NewPanel(look.Surface, parts.Bar(foot)))
-	e.showFilters(false)
+	e.filters.OnResize = e.content.Refresh
 	return e
-}
-
-// showFilters shows or hides the editor. The filters in force stay in sight.
-func (e *explorer) showFilters(editing bool) {
-	parts.SetVisible(e.filters.Editor, editing)
-	parts.SetVisible(e.filters.Content, editing || len(e.filters.List) > 0)
-	parts.Update(e.filter)
-	e.content.Refresh()
-}
-
-func (e *explorer) find() {
-	if e.typing.Drop(); e.request.Search != e.search.Text {
-		e.request.Search = e.search.Text
-		e.open()
-	}
 }
 
 // show views a snapshot, or the live data for "".
@@ -269,7 +250,7 @@ func (e *explorer) Content() fyne.CanvasObject { return e.content }
 func (e *explorer) Focus()                     { e.page.Desk.Focus(e.grid) }
 
 func (e *explorer) Close() {
-	e.typing.Drop()
+	e.filters.Close()
 	e.closeView()
 }
 

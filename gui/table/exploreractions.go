@@ -11,14 +11,13 @@ import (
 	"lookback/engines"
 	"lookback/gui/actions"
 	"lookback/gui/finding"
-	"lookback/gui/look"
 	"lookback/gui/parts"
 	"lookback/gui/words"
 )
 
 // explorerActions are what the Data tab offers.
 type explorerActions struct {
-	filter, columns, values, record          *parts.Action
+	columns, values, record                  *parts.Action
 	hide, freeze, withHeaders, addUp         *parts.Action
 	export, history, bisect, restore, revert *parts.Action
 	vanished                                 *parts.Action
@@ -31,13 +30,6 @@ func (e *explorer) makeActions() {
 	searchable := func() bool { return opened() && len(p.all) > 0 }
 	inPast := func() bool { return opened() && e.request.Snapshot != "" && e.view.Snapshot != nil }
 
-	e.filter = &parts.Action{Label: words.T("Filter"), Icon: look.FilterIcon, Key: fyne.KeyF, Shift: true, On: e.filters.Editor.Visible, Do: func() {
-		if e.showFilters(!e.filters.Editor.Visible()); e.filters.Editor.Visible() {
-			p.Desk.Focus(e.filters.Value)
-		} else {
-			e.Focus()
-		}
-	}}
 	e.columns = &parts.Action{Label: words.T("Columns…"), When: opened, Do: e.askColumns}
 	e.record = e.aside.toggle(recordPane, parts.Action{Label: words.T("One record"), Key: fyne.KeyB})
 	e.values = e.aside.toggle(valuesPane, parts.Action{Label: words.T("Commonest values"), Key: fyne.KeyB, Shift: true})
@@ -69,12 +61,8 @@ func (e *explorer) makeActions() {
 }
 
 func (e *explorer) Menu() (string, []*parts.Action) {
-	search := &parts.Action{Label: words.T("Search all columns"), Key: fyne.KeyF, Do: func() {
-		e.page.Desk.Focus(e.search)
-		e.search.TypedShortcut(&fyne.ShortcutSelectAll{})
-	}}
 	goTo := &parts.Action{Label: words.T("Go to row"), Key: fyne.KeyG, Do: func() { e.page.Desk.Focus(e.goTo) }}
-	return "", []*parts.Action{search, e.filter, goTo, e.columns, e.record, e.values, e.withHeaders, e.history, e.bisect, e.vanished, e.restore, e.revert, e.export}
+	return "", []*parts.Action{e.filters.Find, e.filters.Toggle, goTo, e.columns, e.record, e.values, e.withHeaders, e.history, e.bisect, e.vanished, e.restore, e.revert, e.export}
 }
 
 func (e *explorer) cellMenu() []*fyne.MenuItem {

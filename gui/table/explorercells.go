@@ -4,11 +4,9 @@ import (
 	"context"
 
 	"lookback/app/browse"
-	"lookback/app/lists"
 	"lookback/engines"
 	"lookback/gui/desk"
 	"lookback/gui/finding"
-	"lookback/gui/grid"
 	"lookback/gui/words"
 )
 
@@ -39,22 +37,11 @@ func (e *explorer) showValue() {
 }
 
 func (e *explorer) copySelection(withHeaders bool) {
-	view := e.view
 	offset, count, positions := e.selection()
 	if len(positions) == 0 {
 		positions = e.shown // a row's number stands for the whole row
 	}
-	e.page.CopyRows(count, func(ctx context.Context) (string, error) {
-		var texts [][]string
-		if withHeaders {
-			texts = append(texts, lists.Map(positions, func(i int) string { return view.Columns[i].Name }))
-		}
-		rows, err := view.Page(ctx, offset, count)
-		for _, row := range rows {
-			texts = append(texts, lists.Map(positions, func(i int) string { return row[i].Text }))
-		}
-		return grid.ClipboardText(texts), err
-	})
+	e.page.CopyCells(e.view.Page, e.view.Columns, offset, count, positions, withHeaders)
 }
 
 // chooseRow starts a search on the selected row alone, or with none selected on the rows in sight.
