@@ -61,9 +61,5 @@ func (a *Answer) Export(ctx context.Context, request files.ExportRequest) (files
 	if err := writefile.CheckExport(request.Path, a.TotalRows, len(a.Columns)); err != nil {
 		return files.Exported{}, err
 	}
-	written, err := writefile.Export(ctx, a.work, a.rows, request.Path, writefile.Options{Raw: request.Raw, InOrder: true, Name: "SQL"})
-	if err != nil {
-		return files.Exported{}, err
-	}
-	return files.Exported{File: request.Path, Rows: written.Rows, Bytes: files.SizeOf(request.Path), Notes: lists.OrEmpty(written.Notes)}, nil
+	return files.ExportRows(ctx, a.work, a.rows, request, writefile.Options{Name: "SQL"})
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"lookback/engines"
-	"lookback/preview/query"
+	"lookback/preview/duck"
 	"lookback/preview/readfile"
 )
 
 // Identifier writes a table's or a column's name for a statement. It is always in quotes, since it may be a keyword.
-func Identifier(name string) string { return query.Identifier(name) }
+func Identifier(name string) string { return duck.Identifier(name) }
 
 // Columns lists the columns that a statement would find in a side.
 func (s *Service) Columns(ctx context.Context, side Side) ([]engines.Column, error) {

@@ -17,9 +17,6 @@ import (
 
 // What follows lets a view be a side of a comparison with something that is not its own table.
 
-// sampledFromServer is how many rows are fetched to suggest a key from.
-const sampledFromServer = 1000
-
 // OnDisk is whether the rows are on this computer.
 func (v *View) OnDisk() bool { return v.version != nil }
 
@@ -68,7 +65,7 @@ func (v *View) ChangesTo(ctx context.Context, other *View, work *duck.Work, opti
 		After:         ownColumns(added, other.Columns, comparison.Columns, func(pair engines.ColumnPair) int { return pair.After }),
 		Sides:         diff.ChangeSets,
 		AfterRows:     other.TotalRows,
-		SampleIsWhole: max(v.TotalRows, other.TotalRows) <= sampledFromServer,
+		SampleIsWhole: max(v.TotalRows, other.TotalRows) <= reading.RemoteSampleRows,
 		Sample: func(ctx context.Context) (before, after duck.Relation, err error) {
 			before, err = v.sample(ctx, work)
 			if err == nil {
@@ -118,9 +115,9 @@ func ownColumns(rows duck.Relation, own []engines.Column, pairs []engines.Column
 
 func (v *View) sample(ctx context.Context, work *duck.Work) (duck.Relation, error) {
 	// A sample of a table's first files might have no row that matches.
-	rows, err := v.scan(ctx, engines.Query{Filters: v.query.Filters, Limit: sampledFromServer, Sample: len(v.query.Filters) == 0})
+	rows, err := v.scan(ctx, engines.Query{Filters: v.query.Filters, Limit: reading.RemoteSampleRows, Sample: len(v.query.Filters) == 0})
 	if err != nil {
 		return duck.Relation{}, err
 	}
-	return reading.Stage(ctx, v.table, work, rows, min(v.TotalRows, sampledFromServer))
+	return reading.Stage(ctx, v.table, work, rows, min(v.TotalRows, reading.RemoteSampleRows))
 }

@@ -57,7 +57,7 @@ func (s *Service) CreateBundle(ctx context.Context, request BundleRequest) (Bund
 		File:      request.Path,
 		Table:     t.Ref().String(),
 		Snapshots: lists.Map(chosen, func(s history.Snapshot) history.Brief { return history.BriefOf(s.Snapshot) }),
-		Bytes:     SizeOf(request.Path),
+		Bytes:     sizeOf(request.Path),
 		Notes:     lists.OrEmpty(notes),
 	}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"lookback/app/workspace"
 	"lookback/engines/errs"
 	"lookback/engines/say"
+	"lookback/preview/duck"
 	"lookback/preview/writefile"
 )
 
@@ -52,24 +53,27 @@ func (s *Service) Export(ctx context.Context, view *browse.View, request ExportR
 	if err != nil {
 		return Exported{}, err
 	}
-	written, err := writefile.Export(ctx, work, rows, request.Path, writefile.Options{
-		Raw:     request.Raw,
-		Sort:    sort,
-		InOrder: true,
-		Name:    view.Record().Name,
-		Check:   func(rows int64) error { return view.CheckRead(ctx, 0, 0, rows) },
+	exported, err := ExportRows(ctx, work, rows, request, writefile.Options{
+		Sort:  sort,
+		Name:  view.Record().Name,
+		Check: func(rows int64) error { return view.CheckRead(ctx, 0, 0, rows) },
 	})
 	if err != nil {
 		return Exported{}, err
 	}
-	return Exported{
-		File:       request.Path,
-		Table:      view.Table,
-		SnapshotID: view.SnapshotID,
-		Rows:       written.Rows,
-		Bytes:      SizeOf(request.Path),
-		Notes:      lists.OrEmpty(slices.Concat(view.Notes, written.Notes)),
-	}, nil
+	exported.Table, exported.SnapshotID = view.Table, view.SnapshotID
+	exported.Notes = lists.OrEmpty(slices.Concat(view.Notes, exported.Notes))
+	return exported, nil
+}
+
+// ExportRows writes rows that come in their order, unless the options have a sort.
+func ExportRows(ctx context.Context, work *duck.Work, rows duck.Relation, request ExportRequest, options writefile.Options) (Exported, error) {
+	options.Raw, options.InOrder = request.Raw, true
+	written, err := writefile.Export(ctx, work, rows, request.Path, options)
+	if err != nil {
+		return Exported{}, err
+	}
+	return Exported{File: request.Path, Rows: written.Rows, Bytes: sizeOf(request.Path), Notes: lists.OrEmpty(written.Notes)}, nil
 }
 
 // DiffExportRequest names a file to write a diff to.
@@ -109,7 +113,7 @@ func (s *Service) ExportDiff(ctx context.Context, d *browse.Diff, request DiffEx
 	if err != nil {
 		return Exported{}, err
 	}
-	return Exported{File: request.Path, Table: d.Table, Rows: written.Rows, Bytes: SizeOf(request.Path), Notes: lists.OrEmpty(written.Notes)}, nil
+	return Exported{File: request.Path, Table: d.Table, Rows: written.Rows, Bytes: sizeOf(request.Path), Notes: lists.OrEmpty(written.Notes)}, nil
 }
 
 // reportOn starts a report with what was compared.

@@ -26,8 +26,7 @@ var Kinds = []guard.Kind{
 // actionLoad names a plain load to the guard.
 const actionLoad = "load"
 
-// SizeOf is a file's size, or 0 if it is not there.
-func SizeOf(path string) int64 {
+func sizeOf(path string) int64 {
 	info, err := os.Stat(path)
 	if err != nil {
 		return 0

@@ -37,10 +37,8 @@ func (r *Reader) toCompare(ctx context.Context, from, to history.Snapshot, ignor
 }
 
 func (r *Reader) fromFiles(ctx context.Context, files fileReader, from, to history.Snapshot, allow duck.Allow) (input diff.Input, err error) {
-	for _, s := range []*history.Snapshot{&from, &to} {
-		if *s, err = r.Table.Examine(ctx, *s); err != nil {
-			return input, err
-		}
+	if from, to, err = r.examine(ctx, from, to); err != nil {
+		return input, err
 	}
 	sides, err := files.Sides(ctx, r.Work, r.Table.Record.Physical, from.ID, to.ID, allow)
 	r.releases = append(r.releases, sides.Release)
@@ -52,9 +50,9 @@ func (r *Reader) fromFiles(ctx context.Context, files fileReader, from, to histo
 		After:         sides.After.Relation,
 		Sides:         diff.ChangeSets,
 		AfterRows:     to.Rows,
-		SampleIsWhole: max(from.Rows, to.Rows) <= remoteSampleRows,
+		SampleIsWhole: max(from.Rows, to.Rows) <= RemoteSampleRows,
 		Sample: func(ctx context.Context) (before, after duck.Relation, err error) {
-			return sides.First(ctx, remoteSampleRows)
+			return sides.First(ctx, RemoteSampleRows)
 		},
 	}, err
 }

@@ -129,19 +129,19 @@ func (r *Reader) Count(ctx context.Context, s history.Snapshot, filters []engine
 	return version.Count(ctx, filters)
 }
 
-// remoteSampleRows is how many rows are fetched from a server to suggest a key from.
-const remoteSampleRows = 1000
+// RemoteSampleRows is how many rows are fetched from a server to suggest a key from.
+const RemoteSampleRows = 1000
 
 func fitsInSample(s history.Snapshot) bool {
 	if s.OnDisk() {
 		return s.Rows <= diff.SampleRows
 	}
-	return s.Rows <= remoteSampleRows
+	return s.Rows <= RemoteSampleRows
 }
 
 func (r *Reader) sample(ctx context.Context, s history.Snapshot) (duck.Relation, error) {
 	if !s.OnDisk() {
-		return r.fetchFirst(ctx, s, remoteSampleRows)
+		return r.fetchFirst(ctx, s, RemoteSampleRows)
 	}
 	version, err := r.Version(ctx, s)
 	if err != nil {

@@ -73,7 +73,7 @@ func (j *job) writeFile(ctx context.Context, w *write, rows string, partition ma
 	}
 	path := j.work.File(".parquet")
 	defer os.Remove(path)
-	values := duck.List(len(fields), func(i int) string { return duck.Col(i) + " AS " + quote(fields[i].Name) })
+	values := duck.List(len(fields), func(i int) string { return duck.Col(i) + " AS " + duck.Identifier(fields[i].Name) })
 	count, err := j.work.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION V1, FIELD_IDS {%s})",
 		values, rows, duck.Literal(path), fieldIDs(fields)))
 	if err != nil {
@@ -110,7 +110,7 @@ func fieldIDs(fields []iceberg.NestedField) string {
 		if nested, isNested := fields[i].Type.(iceberg.NestedType); isNested {
 			id = "{__duckdb_field_id: " + id + ", " + fieldIDs(nested.Fields()) + "}"
 		}
-		return quote(fields[i].Name) + ": " + id
+		return duck.Identifier(fields[i].Name) + ": " + id
 	})
 }
 

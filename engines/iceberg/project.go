@@ -87,7 +87,7 @@ func (p projection) structValue(n node, value string, fields []iceberg.NestedFie
 			return "", err
 		}
 	}
-	packed := duck.List(len(parts), func(i int) string { return quote(fields[i].Name) + " := " + parts[i] })
+	packed := duck.List(len(parts), func(i int) string { return duck.Identifier(fields[i].Name) + " := " + parts[i] })
 	return "CASE WHEN " + value + " IS NOT NULL THEN struct_pack(" + packed + ") END", nil
 }
 

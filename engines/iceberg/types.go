@@ -11,6 +11,7 @@ import (
 	"lookback/engines/errs"
 	"lookback/engines/iceberg/restapi"
 	"lookback/engines/say"
+	"lookback/preview/duck"
 )
 
 // duckTypes has the DuckDB type that holds just the values of each plain Iceberg type.
@@ -61,7 +62,7 @@ func duckStruct(fields []iceberg.NestedField) string {
 		if inner == "" {
 			return ""
 		}
-		parts[i] = quote(field.Name) + " " + inner
+		parts[i] = duck.Identifier(field.Name) + " " + inner
 	}
 	return "STRUCT(" + strings.Join(parts, ", ") + ")"
 }
@@ -74,8 +75,6 @@ func namesDiffer(fields []iceberg.NestedField) bool {
 	}
 	return len(names) == len(fields)+1
 }
-
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // columnsOf refuses, by its name, a field that cannot be read exactly.
 func columnsOf(fields []iceberg.NestedField) ([]engines.Column, error) {

@@ -54,10 +54,10 @@ func New(config Config) *DB {
 	return &DB{config: config}
 }
 
-// BufferShare is DuckDB's share of a process's budget. Its limit leaves out Parquet buffers and the Go heap.
-func BufferShare(budget int64) int64 { return budget * 3 / 5 }
+// bufferShare is DuckDB's share of a process's budget. Its limit leaves out Parquet buffers and the Go heap.
+func bufferShare(budget int64) int64 { return budget * 3 / 5 }
 
-func (db *DB) bufferLimit() int64 { return BufferShare(db.config.MemoryLimit) }
+func (db *DB) bufferLimit() int64 { return bufferShare(db.config.MemoryLimit) }
 
 // threadsFor caps the threads, each of which holds buffers for every column.
 func (db *DB) threadsFor(columns int) int {
@@ -87,16 +87,24 @@ func (db *DB) start() error {
 
 func (db *DB) spillDir() string { return filepath.Join(db.scratch.dir, "spill") }
 
-func (db *DB) connect() (*sql.DB, error) {
-	connector, err := duckdb.NewConnector("?"+url.Values{
-		"memory_limit":                 {strconv.FormatInt(db.bufferLimit(), 10) + "B"},
-		"threads":                      {strconv.Itoa(db.threadsFor(1))},
-		"temp_directory":               {db.spillDir()},
+// Settings are those that any DuckDB of ours starts with, in a process with a budget of memory.
+func Settings(budget int64, threads int, spillDir string) url.Values {
+	return url.Values{
+		"memory_limit":                 {strconv.FormatInt(bufferShare(budget), 10) + "B"},
+		"threads":                      {strconv.Itoa(threads)},
+		"temp_directory":               {spillDir},
 		"autoinstall_known_extensions": {"false"},
 		"autoload_known_extensions":    {"false"},
 		"allow_community_extensions":   {"false"},
 		"enable_external_file_cache":   {"false"},
-	}.Encode(), nil)
+	}
+}
+
+// SetTime is run once DuckDB is up. The calendar follows the locale unless it is set, and would then change how years are written.
+const SetTime = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'"
+
+func (db *DB) connect() (*sql.DB, error) {
+	connector, err := duckdb.NewConnector("?"+Settings(db.config.MemoryLimit, db.threadsFor(1), db.spillDir()).Encode(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -116,12 +124,9 @@ func (db *DB) exec(statement string) error {
 }
 
 func prepare(handle *sql.DB) error {
-	// The calendar follows the locale unless it is set, and would then change how years are written.
 	// type_pushdown would turn a cast of a CSV column into another parse of its raw text.
 	// projection_placement takes time by the square of the number of columns.
-	const settings = `SET GLOBAL TimeZone = 'UTC';
-		SET GLOBAL Calendar = 'gregorian';
-		SET GLOBAL disabled_optimizers = 'type_pushdown,projection_placement'`
+	const settings = SetTime + "; SET GLOBAL disabled_optimizers = 'type_pushdown,projection_placement'"
 	if _, err := handle.Exec(settings); err != nil {
 		return err
 	}

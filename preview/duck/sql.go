@@ -70,6 +70,9 @@ func Literal(text string) string {
 	return quoted
 }
 
+// Identifier writes a name for SQL.
+func Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
 var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // Path writes a path for read_parquet or read_csv, which would take it for a pattern.

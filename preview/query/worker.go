@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"os/signal"
 	"slices"
@@ -66,16 +65,8 @@ func (t task) do(tables <-chan map[string]Table, answers chan<- reply) (reply, e
 }
 
 func (t task) open() (*sql.DB, error) {
-	settings := url.Values{
-		"memory_limit":                 {strconv.FormatInt(duck.BufferShare(t.MemoryLimit), 10) + "B"},
-		"threads":                      {strconv.Itoa(t.Threads)},
-		"temp_directory":               {"spill"},
-		"autoinstall_known_extensions": {"false"},
-		"autoload_known_extensions":    {"false"},
-		"allow_community_extensions":   {"false"},
-		"allow_persistent_secrets":     {"false"},
-		"enable_external_file_cache":   {"false"},
-	}
+	settings := duck.Settings(t.MemoryLimit, t.Threads, "spill")
+	settings.Set("allow_persistent_secrets", "false")
 	if t.DiskLimit > 0 {
 		settings.Set("max_temp_directory_size", strconv.FormatInt(t.DiskLimit, 10)+"B")
 	}
@@ -84,7 +75,7 @@ func (t task) open() (*sql.DB, error) {
 
 // confine names the tables, and then shuts every other way out for good.
 func confine(db *sql.DB, tables map[string]Table) error {
-	statements := []string{"SET GLOBAL TimeZone = 'UTC'", "SET GLOBAL Calendar = 'gregorian'"}
+	statements := []string{duck.SetTime}
 	allowed := []string{duck.Literal(resultFile)}
 	for name, table := range tables {
 		values := duck.List(len(table.Columns), func(i int) string {
@@ -92,9 +83,9 @@ func confine(db *sql.DB, tables map[string]Table) error {
 			if !slices.Contains(table.Copied, i) {
 				value = "error(" + duck.Literal(ErrMoreColumns.Error()) + ")"
 			}
-			return "CAST(" + value + " AS " + column.Type + ") AS " + Identifier(column.Name)
+			return "CAST(" + value + " AS " + column.Type + ") AS " + duck.Identifier(column.Name)
 		})
-		statements = append(statements, "CREATE VIEW "+Identifier(name)+" AS SELECT "+values+" FROM "+duck.ReadParquet(table.Path))
+		statements = append(statements, "CREATE VIEW "+duck.Identifier(name)+" AS SELECT "+values+" FROM "+duck.ReadParquet(table.Path))
 		allowed = append(allowed, duck.Literal(table.Path), duck.Path(table.Path))
 	}
 	statements = append(statements,
@@ -104,9 +95,6 @@ func confine(db *sql.DB, tables map[string]Table) error {
 	_, err := db.Exec(strings.Join(statements, "; "))
 	return err
 }
-
-// Identifier writes a name for SQL.
-func Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func (t task) run(db *sql.DB) (result reply, err error) {
 	// As a literal, the statement cannot become part of ours.

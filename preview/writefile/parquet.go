@@ -35,7 +35,7 @@ func writeParquet(ctx context.Context, work *duck.Work, columns []engines.Column
 		if field.Field != field.Name || field.FieldType != field.Type {
 			listed = append(listed, field)
 		}
-		return value + ` AS "` + strings.ReplaceAll(field.Field, `"`, `""`) + `"`
+		return value + " AS " + duck.Identifier(field.Field)
 	})
 	metadata, err := json.Marshal(listed)
 	if err != nil {
