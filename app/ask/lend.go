@@ -28,6 +28,8 @@ type lender struct {
 	about About
 	// lent has the ids of the session's copies that were used.
 	lent []string
+	// listing is the project's tables, once a name has been looked for among them.
+	listing *browse.TableList
 }
 
 func (l *lender) lend(ctx context.Context, name string, wanted query.Wanted) (query.Table, error) {
@@ -115,12 +117,15 @@ func (l *lender) find(ctx context.Context, name string) (Named, error) {
 		return table, nil
 	}
 	if project := l.question.Project; project != "" {
-		listed, err := l.Browse.Tables(ctx, project)
-		if err != nil {
-			return Named{}, err
+		if l.listing == nil {
+			listed, err := l.Browse.Tables(ctx, project)
+			if err != nil {
+				return Named{}, err
+			}
+			l.listing = &listed
 		}
 		tables = slices.Clone(tables)
-		for _, table := range listed.Tables {
+		for _, table := range l.listing.Tables {
 			tables = append(tables, Named{Name: table.Name, Side: Side{Table: naming.TableRef{Project: project, Name: table.Name}}})
 		}
 	}

@@ -58,7 +58,7 @@ func (s *Service) ParseSide(ctx context.Context, text string) (Side, error) {
 	if err != nil {
 		return side, err
 	}
-	if _, unknown := s.Workspace.Project(ctx, side.Table.Project); isFolder && (unknown != nil || !s.knows(ctx, side.Table)) {
+	if isFolder && !s.knows(ctx, side.Table) {
 		return Side{Path: text}, nil
 	}
 	side.typed = text
