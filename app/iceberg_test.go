@@ -266,6 +266,7 @@ func TestADiffOnIcebergFollowsRenamedColumns(t *testing.T) {
 		cost := d.Columns[2]
 		require.Equal(t, []any{"cost", "price", true, int64(1)}, []any{cost.Name, cost.NameBefore, cost.Renamed, cost.Changed})
 		require.Equal(t, browse.ColumnAdded, d.Columns[3].Status)
+		require.True(t, d.TableColumns()[2].Numeric(), "whatever Iceberg calls the type")
 	}
 	check(t.Context())
 	for _, snapshot := range []string{first, "current"} {

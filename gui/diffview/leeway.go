@@ -9,6 +9,7 @@ import (
 
 	"lookback/app/browse"
 	"lookback/app/lists"
+	"lookback/engines"
 	"lookback/gui/desk"
 	"lookback/gui/finding"
 	"lookback/gui/parts"
@@ -28,12 +29,18 @@ func leewayLabel(options browse.DiffOptions) string {
 
 // askLeeway asks what may differ and still pass.
 func (v *View) askLeeway() {
-	shared := lists.Where(v.Diff.Columns, func(c browse.DiffColumn) bool { return c.InBefore() && c.InAfter() })
+	var shared []browse.DiffColumn
+	var filterable []engines.Column
+	for i, typed := range v.Diff.TableColumns() {
+		if column := v.Diff.Columns[i]; column.InBefore() && column.InAfter() {
+			shared, filterable = append(shared, column), append(filterable, typed)
+		}
+	}
 	tolerances := newTolerances(v.options.Tolerances, lists.Where(shared, func(c browse.DiffColumn) bool { return c.Numeric && !c.Key && !c.Ignored }))
 	ignoreCase := parts.NewCheck(words.T("Ignore letter case"), v.options.IgnoreCase, nil)
 	renames := newRenames(v.options.Renames, v.Diff.Columns)
 	where := finding.NewFilters(func() {})
-	where.SetColumns(columnsOf(shared))
+	where.SetColumns(filterable)
 	where.Add(v.options.Where...)
 
 	dialog := v.Dialog(words.T("What may differ"), parts.Medium+60,

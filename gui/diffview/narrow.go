@@ -63,7 +63,7 @@ func (v *View) showEveryRow() {
 
 // offerColumns follows a new diff, which may lack the columns that the last one was narrowed by.
 func (v *View) offerColumns() {
-	columns := columnsOf(v.Diff.Columns)
+	columns := v.Diff.TableColumns()
 	names := engines.ColumnNames(columns)
 	v.filters.SetColumns(columns)
 	used := append(lists.Map(v.narrowing.Where, func(f engines.Filter) string { return f.Column }), v.narrowing.Sort.Column, v.narrowing.GroupBy)
@@ -72,13 +72,6 @@ func (v *View) offerColumns() {
 	}
 	v.groups.offer(names)
 }
-
-func columnsOf(columns []browse.DiffColumn) []engines.Column {
-	return lists.Map(columns, func(c browse.DiffColumn) engines.Column { return engines.Column{Name: c.Name, Type: c.Type} })
-}
-
-// Columns are the diff's, as a table's.
-func (v *View) Columns() []engines.Column { return columnsOf(v.Diff.Columns) }
 
 func (v *View) sortBy(lane int) {
 	if column := v.lanes[lane].column; column != markLane {

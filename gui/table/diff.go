@@ -233,7 +233,7 @@ func (t *diffTab) restoreRows() {
 }
 
 func (t *diffTab) rowHistory() {
-	search := finding.Search{Table: t.page.ref, Key: t.view.Diff.Key, Columns: t.view.Columns(), ShowWrite: t.showWrite}
+	search := finding.Search{Table: t.page.ref, Key: t.view.Diff.Key, Columns: t.view.Diff.TableColumns(), ShowWrite: t.showWrite}
 	t.view.SelectedKeys(func(names []string, keys [][]engines.Cell) {
 		for i, name := range names {
 			search.Filters = append(search.Filters, engines.FilterFor(name, keys[0][i]))

@@ -242,6 +242,18 @@ func (d *Diff) matchColumns(beforeColumns, afterColumns []engines.Column, option
 	return nil
 }
 
+// TableColumns are Columns as their table has them, the later one if both do. Their types can be filtered by.
+func (d *Diff) TableColumns() []engines.Column {
+	columns := make([]engines.Column, len(d.fields))
+	for i, f := range d.fields {
+		columns[i] = f.column[before]
+		if f.position[after] >= 0 {
+			columns[i] = f.column[after]
+		}
+	}
+	return columns
+}
+
 func (d *Diff) findColumn(name string) (int, error) {
 	named := make([]engines.Column, len(d.Columns))
 	for i, column := range d.Columns {
