@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -178,6 +179,27 @@ func (tx *Tx) AuditEntriesSince(since time.Time) iter.Seq[AuditEntry] {
 	return func(yield func(AuditEntry) bool) {
 		for entry := range tx.AuditEntries() {
 			if entry.Computer == "" && entry.Time.Before(since) || !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+// ChangesInPlace is AuditEntriesSince for the operations that have a ResultSnapshotID, the last to finish first.
+// It is quick enough for every listing, since it decodes no other record.
+func (tx *Tx) ChangesInPlace(since time.Time) iter.Seq[AuditEntry] {
+	return func(yield func(AuditEntry) bool) {
+		for k, record := range scanFor[link](tx, auditBucket, nil, true, []byte(`"result_snapshot_id":`)) {
+			var entry AuditEntry
+			if err := unmarshal(record.Entry, &entry); err != nil {
+				tx.fail(err)
+				return
+			}
+			if entry.Computer == "" && entry.Time.Before(since) && entry.FinishedAt.Before(since) {
+				return
+			}
+			latest, _ := get[uint64](tx, operationBucket, key(ordinal(entry.ID)))
+			if bytes.Equal(k, key(ordinal(latest))) && !yield(entry) {
 				return
 			}
 		}

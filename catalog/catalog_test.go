@@ -194,3 +194,26 @@ func TestAFullDiskCommitsNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, projects, 1)
 }
+
+func TestChangesInPlaceGivesTheLatestRecordOfEach(t *testing.T) {
+	c, err := Open(t.Context(), t.TempDir(), disk.OS{})
+	require.NoError(t, err)
+	now := time.Now()
+	require.NoError(t, c.Update(t.Context(), func(tx *Tx) error {
+		tx.Audit(&AuditEntry{Time: now.Add(-48 * time.Hour), ResultSnapshotID: "too old"})
+		settledLate := AuditEntry{Time: now.Add(-47 * time.Hour), ResultSnapshotID: "superseded"}
+		tx.Audit(&settledLate)
+		tx.Audit(&AuditEntry{Time: now, ResultSnapshotID: "recent"})
+		tx.Audit(&AuditEntry{Time: now, Reason: `"result_snapshot_id":"text"`})
+		settledLate.ResultSnapshotID, settledLate.FinishedAt = "settled", now
+		tx.Audit(&settledLate)
+		for since, want := range map[time.Time][]string{now.Add(-time.Hour): {"settled", "recent"}, {}: {"settled", "recent", "too old"}} {
+			var found []string
+			for entry := range tx.ChangesInPlace(since) {
+				found = append(found, entry.ResultSnapshotID)
+			}
+			require.Equal(t, want, found)
+		}
+		return nil
+	}))
+}

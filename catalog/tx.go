@@ -156,9 +156,21 @@ func remove(tx *Tx, bucket string, key []byte) {
 
 // scan visits the records whose keys have a prefix. The bucket must not change meanwhile.
 func scan[T any](tx *Tx, bucket string, prefix []byte, backwards bool) iter.Seq2[[]byte, T] {
+	return scanFor[T](tx, bucket, prefix, backwards, nil)
+}
+
+// scanFor is scan for the records whose JSON has some text. It passes over the others without decoding them.
+func scanFor[T any](tx *Tx, bucket string, prefix []byte, backwards bool, text []byte) iter.Seq2[[]byte, T] {
+	has := func(stored []byte) bool {
+		defer blameFile()
+		return bytes.Contains(stored, text)
+	}
 	return func(yield func([]byte, T) bool) {
 		cursor := tx.bucket(bucket).Cursor()
 		for k, stored := first(cursor, prefix, backwards); k != nil; k, stored = step(cursor, prefix, backwards) {
+			if !has(stored) {
+				continue
+			}
 			if value, ok := decode[T](tx, bucket, k, stored); !ok || !yield(k, value) {
 				return
 			}

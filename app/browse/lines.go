@@ -42,7 +42,7 @@ func newLines(tx *catalog.Tx, t *history.Table, survivors []history.Snapshot, ho
 		flags: findings.FromMetadata(t.Listed.Snapshots),
 
 		standing:     health.StandingOf(tx, t, oldest),
-		changes:      changesInPlace(tx, t, oldest),
+		changes:      health.ChangesSince(tx, t.Ref(), oldest),
 		stillFlagged: map[string]bool{},
 
 		fates: keep.Decide(tx, t, holds).Fates,

@@ -1,12 +1,7 @@
 package browse
 
 import (
-	"time"
-
 	"lookback/app/audit"
-	"lookback/app/history"
-	"lookback/app/retention"
-	"lookback/catalog"
 	"lookback/engines"
 )
 
@@ -27,18 +22,6 @@ const (
 	Wholly TakenBack = "wholly"
 	Partly TakenBack = "partly"
 )
-
-// changesInPlace lists those of a table that succeeded since a time, newest first.
-func changesInPlace(tx *catalog.Tx, t *history.Table, since time.Time) (entries []audit.Entry) {
-	table := t.Ref().String()
-	// The server's clock dates the snapshots, and ours the log.
-	for entry := range tx.AuditEntriesSince(since.Add(-retention.Day)) {
-		if entry.Table == table && entry.Outcome == audit.OutcomeSucceeded && entry.ResultSnapshotID != "" {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
-}
 
 func (l lines) repairOf(id string) *Repair {
 	for _, entry := range l.changes {

@@ -12,14 +12,22 @@ import (
 	"lookback/engines"
 )
 
+// ChangesSince lists Lookback's changes to a table in place that succeeded since a time, newest first.
+func ChangesSince(tx *catalog.Tx, table naming.TableRef, since time.Time) (changes []audit.Entry) {
+	// The server's clock dates the write, and ours the log.
+	for entry := range tx.ChangesInPlace(since.Add(-retention.Day)) {
+		if entry.Outcome == audit.OutcomeSucceeded && entry.Table == table.String() {
+			changes = append(changes, entry)
+		}
+	}
+	return changes
+}
+
 // RepairsSince gives Lookback's changes in place that wrote a snapshot after a time, by its id.
 func RepairsSince(tx *catalog.Tx, table naming.TableRef, since time.Time) map[string]audit.Entry {
-	// The server's clock dates the write, and ours the log.
-	since = since.Add(-retention.Day)
 	repairs := map[string]audit.Entry{}
-	for entry := range tx.AuditEntriesSince(since) {
-		wrote := entry.ResultSnapshotID != "" && entry.ResultSnapshotID != entry.SnapshotID
-		if wrote && entry.Outcome == audit.OutcomeSucceeded && entry.Table == table.String() {
+	for _, entry := range ChangesSince(tx, table, since) {
+		if entry.ResultSnapshotID != entry.SnapshotID {
 			repairs[entry.ResultSnapshotID] = entry
 		}
 	}
